@@ -1,0 +1,34 @@
+import type { HelmProfile } from '../model/profile.ts';
+import type { Source } from '../model/source.ts';
+import type { Layer } from '../values/layer.ts';
+import type { Chart } from './chart.ts';
+
+/** All that a render needs. Nothing that receives one knows whether Helm's flags, Helmfile or Argo CD made it. */
+export interface Release {
+  /** Unique in its target, and how reports name it: `shop`, or `prod/shop` in a fleet. */
+  readonly id: string;
+  readonly name: string;
+  readonly namespace: string;
+  readonly cluster?: string;
+  readonly app?: string;
+  readonly environment?: string;
+  /** Loads the chart on first call, so that listing a fleet reads none. Missing where there are only raw manifests. */
+  readonly chart?: () => Chart;
+  /** Weakest first, in the order written; the `--set` family is ranked by the merge. */
+  readonly layers: readonly Layer[];
+  /** Raw manifests, printed after the chart's. */
+  readonly manifests: readonly Source[];
+  readonly settings: RenderSettings;
+}
+
+export interface RenderSettings {
+  readonly profile: HelmProfile;
+  readonly kubeVersion?: string;
+  /** Added to the built-in ones. */
+  readonly apiVersions?: readonly string[];
+  readonly isUpgrade?: boolean;
+  readonly includeCrds?: boolean;
+  readonly noHooks?: boolean;
+  readonly skipTests?: boolean;
+  readonly skipSchemaValidation?: boolean;
+}

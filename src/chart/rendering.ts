@@ -1,0 +1,29 @@
+import type { TraceLog } from '../gotemplate/trace-log.ts';
+import type { Source } from '../model/source.ts';
+import type { Spans } from '../model/trace.ts';
+import type { MergedValues } from './merged-values.ts';
+import type { Release } from './release.ts';
+
+/** The record of one render. Every answer is a query over it. */
+export interface Rendering {
+  readonly release: Release;
+  /** In traced mode, as they were before any template changed them. */
+  readonly merged: MergedValues;
+  /** In the order printed: CRDs, manifests by kind, hooks, raw manifests. */
+  readonly documents: readonly RenderedDocument[];
+  /** What ran but is not printed: each `NOTES.txt`, and hooks that were left out. */
+  readonly unprinted: readonly RenderedDocument[];
+  /** Only in traced mode. */
+  readonly log: TraceLog | undefined;
+}
+
+export interface RenderedDocument {
+  readonly role: 'crd' | 'manifest' | 'hook' | 'raw' | 'notes';
+  /** As in its `# Source:` line. */
+  readonly name: string;
+  /** The template, CRD file or raw manifest. */
+  readonly source: Source;
+  readonly text: string;
+  /** Of `text`; only in traced mode. */
+  readonly spans: Spans | undefined;
+}

@@ -1,0 +1,23 @@
+export type EntryKind = 'file' | 'directory' | 'other';
+
+export interface DirectoryEntry {
+  readonly name: string;
+  /** Of a link's target; `other` for a broken link. */
+  readonly kind: EntryKind;
+  readonly isLink: boolean;
+}
+
+/**
+ * How the engine reads files, so that a git revision or an unsaved buffer serves as well as the disk.
+ * Paths are absolute. Failures are `FathomError`s.
+ */
+export interface FileSystem {
+  /** The folder that paths shown to users are relative to. */
+  readonly workingFolder: string;
+  read(path: string): Uint8Array;
+  /** Follows links; undefined where nothing is there. */
+  kindOf(path: string): EntryKind | undefined;
+  /** In byte order of the names. */
+  list(path: string): DirectoryEntry[];
+  realPath(path: string): string;
+}

@@ -1,0 +1,44 @@
+import { FathomError } from './errors.ts';
+
+const LIMITS = {
+  'yaml-depth': { most: 1000, what: 'levels of nesting' },
+  'yaml-alias-nodes': { most: 1_000_000, what: 'values made by YAML aliases in one document' },
+  'archive-bytes': { most: 100 * 2 ** 20, what: 'unpacked bytes in one chart' },
+  'archive-entries': { most: 50_000, what: 'files in one chart' },
+  'set-index': { most: 65_536, what: 'as a list index in --set' },
+  'include-depth': { most: 1000, what: 'nested calls of include, template and tpl' },
+  'output-bytes': { most: 128 * 2 ** 20, what: 'bytes in one text or one render' },
+  'list-items': { most: 5_000_000, what: 'items in one list' },
+  steps: { most: 20_000_000, what: 'steps in one render' },
+};
+
+export type LimitName = keyof typeof LIMITS;
+
+export const limit = (name: LimitName): number => LIMITS[name].most;
+
+/** Not an error that a template can see: `fromYaml` and its kind must let it pass. */
+export class LimitError extends FathomError {
+  constructor(name: LimitName) {
+    const { most, what } = LIMITS[name];
+    super(`past the limit of ${most} ${what}`, {
+      hint: `If this is intended, raise it with FATHOM_LIMITS=${name}=${most * 10}.`,
+    });
+  }
+}
+
+export function checkLimit(name: LimitName, amount: number): void {
+  if (amount > LIMITS[name].most) throw new LimitError(name);
+}
+
+/** Applies a list such as `steps=50000000,include-depth=2000`. */
+export function setLimits(settings: string): void {
+  for (const setting of settings.split(',').filter(Boolean)) {
+    const [, name = '', most] = /^\s*([\w-]+)=(\d+)\s*$/.exec(setting) ?? [];
+    if (!Object.hasOwn(LIMITS, name)) {
+      throw new FathomError(`FATHOM_LIMITS: cannot read "${setting}"`, {
+        hint: `Write NAME=NUMBER, where NAME is one of ${Object.keys(LIMITS).join(', ')}.`,
+      });
+    }
+    LIMITS[name as LimitName].most = Number(most);
+  }
+}

@@ -1,0 +1,37 @@
+/** Everything in which the supported Helm releases differ. Code asks for a behaviour, never for a version. */
+export interface HelmProfile {
+  readonly version: string;
+
+  // Functions
+  /** `mustToYaml` and `mustToToml` exist. */
+  readonly hasMustEncoders: boolean;
+
+  // YAML and TOML
+
+  // Values and charts
+}
+
+export const HELM_PROFILES = {
+  '3': {
+    version: '3.19.0',
+
+    // Functions
+    hasMustEncoders: false,
+
+    // YAML and TOML
+
+    // Values and charts
+  },
+  '4': {
+    version: '4.2.0',
+
+    // Functions
+    hasMustEncoders: true,
+
+    // YAML and TOML
+
+    // Values and charts
+  },
+} as const satisfies Record<string, HelmProfile>;
+
+export const DEFAULT_PROFILE: HelmProfile = HELM_PROFILES['4'];

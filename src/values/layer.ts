@@ -1,0 +1,38 @@
+import type { Place, Source } from '../model/source.ts';
+import type { LayerLabel, Trace } from '../model/trace.ts';
+import type { GoMap, KeyPath } from '../model/value.ts';
+
+/** One supplier of a release's values. Reading it never changes it, so releases can share one. */
+export type Layer = TextLayer | TreeLayer | FlagLayer;
+
+interface LayerBase {
+  readonly label: LayerLabel;
+  /** Keys to read the layer without, which is how an override is shown to have no effect. */
+  readonly without?: readonly KeyPath[];
+}
+
+/** YAML text, read as Helm reads a `-f` file. */
+export interface TextLayer extends LayerBase {
+  readonly form: 'text';
+  readonly source: Source;
+}
+
+/** Values that a target has already read, such as those inside a helmfile. Their traces give their places. */
+export interface TreeLayer extends LayerBase {
+  readonly form: 'tree';
+  readonly values: GoMap;
+}
+
+export type SetFlag = 'set-json' | 'set' | 'set-string' | 'set-file' | 'set-literal';
+
+/** The argument of one flag of the `--set` family. */
+export interface FlagLayer extends LayerBase {
+  readonly form: 'flag';
+  readonly flag: SetFlag;
+  readonly argument: string;
+  /** For `--set-file`. */
+  readonly readFile?: (path: string) => string;
+  /** Where a helmfile or an Application wrote what becomes this flag. */
+  readonly place?: Place;
+  readonly via?: Trace;
+}
