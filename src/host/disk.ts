@@ -1,0 +1,60 @@
+import { type Dirent, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { compareBytes } from '../model/bytes.ts';
+import { FathomError } from '../model/errors.ts';
+import type { EntryKind, FileSystem } from '../model/file-system.ts';
+import { displayPath } from '../model/read-source.ts';
+
+const REASONS: Readonly<Record<string, string>> = {
+  ENOENT: 'no such file or folder',
+  ENOTDIR: 'no such file or folder',
+  EISDIR: 'it is a folder',
+  EACCES: 'permission denied',
+  ELOOP: 'its links form a loop',
+};
+const NOTHING_THERE = new Set(['ENOTDIR', 'ELOOP', 'ENAMETOOLONG']);
+
+const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? '';
+
+const kindFrom = (entry: Stats | Dirent): EntryKind =>
+  entry.isFile() ? 'file' : entry.isDirectory() ? 'directory' : 'other';
+
+function statKind(path: string): EntryKind | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats && kindFrom(stats);
+  } catch (error) {
+    if (NOTHING_THERE.has(codeOf(error))) return undefined;
+    throw error;
+  }
+}
+
+function listFolder(path: string) {
+  return readdirSync(path, { withFileTypes: true })
+    .map((entry) => {
+      const isLink = entry.isSymbolicLink();
+      const kind = isLink ? (statKind(join(path, entry.name)) ?? 'other') : kindFrom(entry);
+      return { name: entry.name, kind, isLink };
+    })
+    .sort((a, b) => compareBytes(a.name, b.name));
+}
+
+export function diskFileSystem(workingFolder = process.cwd()): FileSystem {
+  const explained =
+    <Result>(operation: (path: string) => Result) =>
+    (path: string): Result => {
+      try {
+        return operation(path);
+      } catch (cause) {
+        const reason = REASONS[codeOf(cause)] ?? (cause as Error).message;
+        throw new FathomError(`cannot read ${displayPath({ workingFolder }, path)}: ${reason}`, { cause });
+      }
+    };
+  return {
+    workingFolder,
+    read: explained((path) => readFileSync(path)),
+    kindOf: explained(statKind),
+    list: explained(listFolder),
+    realPath: explained((path) => realpathSync.native(path)),
+  };
+}

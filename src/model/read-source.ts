@@ -1,0 +1,14 @@
+import { relative, resolve, sep } from 'node:path';
+import { fromBytes } from './bytes.ts';
+import type { FileSystem } from './file-system.ts';
+import type { Source } from './source.ts';
+
+/** An absolute path as users are shown it. */
+export const displayPath = ({ workingFolder }: Pick<FileSystem, 'workingFolder'>, path: string): string =>
+  relative(workingFolder, path).replaceAll(sep, '/') || '.';
+
+/** `path` is absolute, or relative to the working folder. */
+export function readSource(files: FileSystem, path: string): Source {
+  const absolute = resolve(files.workingFolder, path);
+  return { name: displayPath(files, absolute), text: fromBytes(files.read(absolute)), path: absolute };
+}
