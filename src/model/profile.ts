@@ -7,6 +7,10 @@ export interface HelmProfile {
   readonly hasMustEncoders: boolean;
 
   // YAML and TOML
+  /** A values file is cut at `---` lines and every document is read, not only the first. */
+  readonly readsEveryValuesDocument: boolean;
+  /** `fromToml` reads TOML 1.1, and `toToml` writes large and small floats with an exponent. */
+  readonly hasToml11: boolean;
 
   // Values and charts
 }
@@ -19,6 +23,8 @@ export const HELM_PROFILES = {
     hasMustEncoders: false,
 
     // YAML and TOML
+    readsEveryValuesDocument: false,
+    hasToml11: false,
 
     // Values and charts
   },
@@ -29,6 +35,8 @@ export const HELM_PROFILES = {
     hasMustEncoders: true,
 
     // YAML and TOML
+    readsEveryValuesDocument: true,
+    hasToml11: true,
 
     // Values and charts
   },

@@ -1,0 +1,49 @@
+import { FathomError } from '../model/errors.ts';
+import type { Source } from '../model/source.ts';
+
+const CHECK_INDENTATION = 'Check the indentation of this line against the lines above it.';
+
+const HINTS: Readonly<Record<string, string>> = {
+  'mapping values are not allowed in this context':
+    'Quote a value that contains ": ". If this is meant as a key, line it up with its siblings.',
+  'block sequence entries are not allowed in this context': 'Start the list on a new line, or quote the "-".',
+  "could not find expected ':'": 'A key needs a colon and then a space. Text that continues a value needs more indent.',
+  'did not find expected key': CHECK_INDENTATION,
+  "did not find expected '-' indicator": CHECK_INDENTATION,
+  'found character that cannot start any token': 'Quote a value that starts with this character.',
+  'found unknown escape character': 'Write \\\\ for a backslash, or use single quotes.',
+  'found unexpected end of stream': 'This quote is never closed.',
+};
+
+/** `message` is Go's text, which templates can see; `problem`, `offset` and `hint` are for people. */
+export class YamlError extends Error {
+  readonly offset: number;
+  readonly problem: string;
+  readonly hint: string | undefined;
+  /** Helm reads YAML by turning it into JSON and decoding that. This says whether the second step failed. */
+  readonly isWrongShape: boolean;
+
+  constructor(
+    problem: string,
+    offset: number,
+    details: { message?: string; hint?: string; isWrongShape?: boolean } = {},
+  ) {
+    super(details.message ?? `yaml: ${problem}`);
+    this.offset = offset;
+    this.problem = problem;
+    this.hint = details.hint ?? HINTS[problem];
+    this.isWrongShape = details.isWrongShape ?? false;
+  }
+
+  /** The whole text of the error from sigs.k8s.io/yaml's `Unmarshal`. */
+  get unmarshalMessage(): string {
+    const step = this.isWrongShape ? 'unmarshaling JSON: while decoding JSON' : 'converting YAML to JSON';
+    return `error ${step}: ${this.message}`;
+  }
+}
+
+export function locateYamlError(error: unknown, source: Source): unknown {
+  if (!(error instanceof YamlError)) return error;
+  const place = { source, offset: Math.min(error.offset, source.text.length) };
+  return new FathomError(`invalid YAML: ${error.problem}`, { place, hint: error.hint, cause: error });
+}

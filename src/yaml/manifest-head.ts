@@ -1,0 +1,96 @@
+import { sortedKeys } from '../model/bytes.ts';
+import { GoMap, type Value } from '../model/value.ts';
+import { decodeNode, followAlias, leavesOf, wrongShape } from './decode.ts';
+import { type Dialect, HELM_DIALECT, refuseNumber, scalarToString } from './dialect.ts';
+import type { YamlNode } from './nodes.ts';
+import { parseFirstDocument } from './parse.ts';
+import { resolveScalar } from './resolve.ts';
+
+/** What Helm reads of each rendered document, to sort it and to find hooks. */
+export interface ManifestHead {
+  readonly apiVersion: string;
+  readonly kind: string;
+  /** Missing where there is no `metadata`. */
+  readonly name: string | undefined;
+  readonly annotations: Map<string, string> | undefined;
+}
+
+const METADATA_TYPE =
+  'struct { Name string "json:\\"name\\""; Annotations map[string]string "json:\\"annotations\\"" }';
+
+/** Numbers keep their type until it is known whether they are wanted as text. */
+const TYPED_DIALECT: Dialect = { ...HELM_DIALECT, scalar: resolveScalar };
+
+/** Go matches a struct's fields in any letter case. */
+const foldCase = (key: string): string => key.replaceAll('\u017f', 's').toLowerCase();
+
+/** Where the entry at `path` was written, or the nearest one above it. */
+function offsetOf(root: YamlNode, path: readonly string[]): number {
+  let node = root;
+  for (const name of path) {
+    const parent = followAlias(node);
+    if (parent.kind !== 'mapping') break;
+    node = parent.entries.findLast(({ key }) => key.kind === 'scalar' && key.text === name)?.value ?? node;
+  }
+  return node.start;
+}
+
+function decodeHead(root: YamlNode | undefined): ManifestHead {
+  const head: { -readonly [Field in keyof ManifestHead]: ManifestHead[Field] } = {
+    apiVersion: '',
+    kind: '',
+    name: undefined,
+    annotations: undefined,
+  };
+  if (!root) return head;
+  let mismatch: Error | undefined;
+  const refuse = (value: Value, path: string[], type: string, wanted: string): void => {
+    const field = path.slice(0, 2).map(foldCase).join('.').replace('apiversion', 'apiVersion');
+    const target = field ? `Go struct field .${field} of type ${type}` : `Go value of type ${type}`;
+    const subject = path.join('.') || 'a manifest';
+    mismatch ??= wrongShape(value, offsetOf(root, path), target, `${subject} must be ${wanted}`);
+  };
+  const eachEntry = (value: Value, path: string[], type: string, visit: (map: GoMap, path: string[]) => void): void => {
+    if (value instanceof GoMap) for (const key of sortedKeys(value)) visit(value, [...path, key]);
+    else if (value !== null) refuse(value, path, type, 'a map');
+  };
+  const takeText = (map: GoMap, path: string[]): string | undefined => {
+    const value = map.get(path.at(-1)!)!;
+    if (typeof value !== 'object') {
+      map.delete(path.at(-1)!);
+      return scalarToString(value);
+    }
+    if (value !== null) refuse(value, path, 'string', 'text');
+    return undefined;
+  };
+  const readMetadataField = (metadata: GoMap, path: string[]): void => {
+    const field = foldCase(path[1]!);
+    if (field === 'name') head.name = takeText(metadata, path) ?? head.name;
+    if (field !== 'annotations') return;
+    const value = metadata.get(path[1]!)!;
+    head.annotations = value === null ? undefined : (head.annotations ?? new Map());
+    eachEntry(value, path, 'map[string]string', (map, at) => head.annotations!.set(at[2]!, takeText(map, at) ?? ''));
+  };
+
+  const document = decodeNode(root, { dialect: TYPED_DIALECT });
+  eachEntry(document, [], 'util.SimpleHead', (map, path) => {
+    const field = foldCase(path[0]!);
+    if (field === 'apiversion') head.apiVersion = takeText(map, path) ?? head.apiVersion;
+    if (field === 'kind') head.kind = takeText(map, path) ?? head.kind;
+    if (field !== 'metadata') return;
+    const metadata = map.get(path[0]!)!;
+    head.name = metadata === null ? undefined : (head.name ?? '');
+    if (metadata === null) head.annotations = undefined;
+    eachEntry(metadata, path, METADATA_TYPE, readMetadataField);
+  });
+  // What is left in the tree was not wanted as text, so it has to fit into JSON as it is.
+  const unfit = leavesOf(document).find((leaf) => typeof leaf === 'number' && !Number.isFinite(leaf));
+  if (unfit !== undefined) throw refuseNumber(unfit as number, root.start);
+  if (mismatch) throw mismatch;
+  return head;
+}
+
+/** Throws a `YamlError` exactly where Helm refuses a rendered document. */
+export function readManifestHead(text: string): ManifestHead {
+  return decodeHead(parseFirstDocument(text));
+}
