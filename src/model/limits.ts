@@ -6,6 +6,7 @@ const LIMITS = {
   'archive-bytes': { most: 100 * 2 ** 20, what: 'unpacked bytes in one chart' },
   'archive-entries': { most: 50_000, what: 'files in one chart' },
   'set-index': { most: 65_536, what: 'as a list index in --set' },
+  'template-depth': { most: 500, what: 'nested blocks and parentheses in one template' },
   'include-depth': { most: 1000, what: 'nested calls of include, template and tpl' },
   'output-bytes': { most: 128 * 2 ** 20, what: 'bytes in one text or one render' },
   'list-items': { most: 5_000_000, what: 'items in one list' },

@@ -1,7 +1,9 @@
 import type { Place, Source } from './source.ts';
-import { guarded, join, joinAll, type Span, type Spans, type Trace } from './trace.ts';
+import { type CallChain, guarded, join, joinAll, type Span, type Spans, type Trace } from './trace.ts';
 
-const unprinted = (start: number, end: number, from: Trace | undefined, when: Trace | undefined): Span => ({
+type OpenSpan = { -readonly [Field in keyof Span]: Span[Field] };
+
+const unprinted = (start: number, end: number, from: Trace | undefined, when: Trace | undefined): OpenSpan => ({
   start,
   end,
   from,
@@ -10,6 +12,7 @@ const unprinted = (start: number, end: number, from: Trace | undefined, when: Tr
   offset: 0,
   isLiteral: false,
   calls: undefined,
+  isGap: false,
 });
 
 /** The part `start` to `end` of a span, moved by `shift`, under one more condition. */
@@ -23,7 +26,15 @@ function movedSpan(span: Span, start: number, end: number, shift: number, when: 
     offset: span.isLiteral ? span.offset + start - span.start : span.offset,
     isLiteral: span.isLiteral,
     calls: span.calls,
+    isGap: span.isGap,
   };
+}
+
+/** Text from an `include` already stands under the conditions of its caller. */
+function isWithin(inner: Trace | undefined, outer: Trace | undefined): boolean {
+  let condition = inner;
+  while (condition !== outer && condition?.kind === 'condition') condition = condition.outer;
+  return condition === outer;
 }
 
 /** The index of the first span that ends after `offset`, or is a mark at it. */
@@ -41,7 +52,7 @@ export function spanIndexAt(spans: readonly Span[], offset: number): number {
 
 /** Builds the trace of a string from left to right. */
 export class SpansBuilder {
-  readonly spans: Span[] = [];
+  readonly spans: OpenSpan[] = [];
   length = 0;
 
   /** Appends text that depends on `trace` as a whole. */
@@ -59,6 +70,7 @@ export class SpansBuilder {
     if (data?.kind !== 'spans') return this.add(end - start, trace);
     const when = trace?.kind === 'guarded' ? trace.when : undefined;
     const { spans } = data;
+    if (spans.length === 0) return this.add(end - start, guarded(undefined, when));
     const isTail = end >= (spans.at(-1)?.end ?? 0);
     for (let i = spanIndexAt(spans, start); i < spans.length; i++) {
       const span = spans[i]!;
@@ -72,14 +84,38 @@ export class SpansBuilder {
   /** Appends text that stands at `place` in a file. */
   literal({ source, offset }: Place, length: number): this {
     if (source.spans) return this.copy(source.spans, offset, offset + length);
-    this.spans.push({
-      ...unprinted(this.length, this.length + length, undefined, undefined),
-      source,
-      offset,
-      isLiteral: true,
-    });
+    const span = unprinted(this.length, this.length + length, undefined, undefined);
+    span.source = source;
+    span.offset = offset;
+    span.isLiteral = true;
+    this.spans.push(span);
     this.length += length;
     return this;
+  }
+
+  /** Leaves a mark for the text at `offset` of another string, which was cut out. */
+  mark(spans: Spans, offset: number): this {
+    const span = spanAt(spans, offset);
+    if (span) this.spans.push({ ...span, start: this.length, end: this.length });
+    return this;
+  }
+
+  /** Leaves a mark for a branch that did not run. */
+  skip({ source, offset }: Place, when: Trace, isGap: boolean): void {
+    this.spans.push({ ...unprinted(this.length, this.length, undefined, when), source, offset, isGap });
+  }
+
+  /** Records that the action at `place` printed the spans from index `first` on, under `when`. */
+  print(first: number, place: Place, when: Trace | undefined, calls: CallChain | undefined, alsoFrom: Trace | undefined): void {
+    for (let i = first; i < this.spans.length; i++) {
+      const span = this.spans[i]!;
+      span.when = isWithin(span.when, when) ? span.when : join(span.when, when);
+      span.from = join(span.from, alsoFrom);
+      span.calls ??= calls;
+      if (span.source) continue;
+      span.source = place.source;
+      span.offset = place.offset;
+    }
   }
 
   build(): Spans {

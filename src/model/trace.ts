@@ -82,6 +82,8 @@ export interface Condition {
   readonly holds: boolean;
   /** The decision that this one stands inside, across includes. */
   readonly outer: Condition | undefined;
+  /** It is one turn of a `range`, and `test` is that turn's item. */
+  readonly isTurn?: boolean;
 }
 
 /** A string's parts, in order and without gaps. */
@@ -111,6 +113,8 @@ export interface Span {
   /** The text is a copy of `source` from `offset` on. */
   readonly isLiteral: boolean;
   readonly calls: CallChain | undefined;
+  /** A mark that stands for whole lines that were skipped, and so belongs to no line that is there. */
+  readonly isGap: boolean;
 }
 
 export const input = (kind: InputKind, name: string): Input => ({ kind: 'input', input: kind, name });
@@ -120,11 +124,14 @@ export function join(a: Trace | undefined, b: Trace | undefined): Trace | undefi
   return b === undefined ? a : { kind: 'join', parts: [a, b] };
 }
 
+/** The trace of a value computed from others. It is never their `Spans`, whose offsets would not fit it. */
 export function joinAll(traces: Iterable<Trace | undefined>): Trace | undefined {
   const distinct = new Set(traces);
   distinct.delete(undefined);
   const parts = [...distinct] as Trace[];
-  return parts.length > 1 ? { kind: 'join', parts } : parts[0];
+  const [only] = parts;
+  const hasOffsets = (only?.kind === 'guarded' ? only.data : only)?.kind === 'spans';
+  return parts.length > 1 || hasOffsets ? { kind: 'join', parts } : only;
 }
 
 export function guarded(data: Trace | undefined, when: Trace | undefined): Trace | undefined {

@@ -1,0 +1,26 @@
+import { FathomError } from '../model/errors.ts';
+import { type FunctionTable, fn, reading } from '../model/function.ts';
+import { deepCopy } from '../model/value.ts';
+
+/** Helm's functions that run templates, stop a render, or ask the cluster. */
+export const templatingFunctions: FunctionTable = {
+  include: fn(['string', 'any'], function (name, data) {
+    return this.include(name, data);
+  }),
+  tpl: fn(['string', 'any'], function (text, data) {
+    return this.evaluate(text, data);
+  }),
+  required: fn(['string', 'any'], (message, value) => {
+    if (value === null || value === '') throw new FathomError(message);
+    return value;
+  }),
+  fail: fn(['string'], (message) => {
+    throw new FathomError(message);
+  }),
+  lookup: reading(
+    'lookup',
+    fn(['string', 'string', 'string', 'string'], function (apiVersion, kind, namespace, name) {
+      return deepCopy(this.world.lookup({ apiVersion, kind, namespace, name }));
+    }),
+  ),
+};

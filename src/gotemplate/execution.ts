@@ -1,0 +1,204 @@
+import { FathomError } from '../model/errors.ts';
+import type { CallContext } from '../model/function.ts';
+import { checkLimit, LimitError, limit } from '../model/limits.ts';
+import { SpansBuilder } from '../model/spans.ts';
+import type { Spans, Trace } from '../model/trace.ts';
+import type { Value } from '../model/value.ts';
+import type { World } from '../model/world.ts';
+import { compileTemplate, NO_VALUE } from './compile.ts';
+import type { Call } from './compile-call.ts';
+import { formatValue } from './format.ts';
+import { type Evaluated, Frame, type Operand, TemplateError } from './frame.ts';
+import { DOT_SLOT, isBlank, type Range, ROOT_SLOT, type Template } from './syntax.ts';
+import type { TemplateOptions, TemplateSet } from './template-set.ts';
+import type { TraceLog } from './trace-log.ts';
+import { Tracer } from './tracer.ts';
+
+export interface RenderedText {
+  readonly text: string;
+  /** Only in traced mode. */
+  readonly spans: Spans | undefined;
+}
+
+/** What an evaluated text defines, which only that evaluation sees. */
+export interface PrivateDefines {
+  readonly templates: ReadonlyMap<string, Template>;
+  readonly evaluated: Evaluated;
+  readonly outer: PrivateDefines | undefined;
+}
+
+const MOST_CALLER_NOTES = 6;
+
+/** The state of one render. With a `log` it runs in traced mode. */
+export class Execution implements CallContext {
+  readonly world: World;
+  readonly options: TemplateOptions;
+  readonly tracer: Tracer | undefined;
+  readonly observer: CallContext['observer'];
+  privateDefines: PrivateDefines | undefined;
+  stepsLeft = limit('steps');
+  depthLeft = limit('include-depth');
+  private readonly set: TemplateSet;
+  private readonly mostBytes = limit('output-bytes');
+  private readonly randomCalls = new Map<string, number>();
+  private file = '';
+  private renderedBytes = 0;
+  /** The function call that is running, and the frame that made it. */
+  private caller!: Frame;
+  private call!: Call;
+
+  constructor(set: TemplateSet, { world, log }: { world: World; log?: TraceLog }) {
+    this.set = set;
+    this.world = world;
+    this.options = set.options;
+    this.tracer = log && new Tracer(log, this);
+    this.observer = this.tracer;
+  }
+
+  render(name: string, data: Value): RenderedText {
+    const template = this.set.get(name)!;
+    this.file = name;
+    this.tracer?.startFile(name, data);
+    try {
+      const rendered = this.finish(this.run(name, template, undefined, data ?? undefined, undefined));
+      this.renderedBytes += rendered.text.length;
+      checkLimit('output-bytes', this.renderedBytes);
+      return rendered;
+    } catch (error) {
+      const failure = error instanceof RangeError ? exhausted(error) : error;
+      if (failure instanceof FathomError) failure.place ??= { source: template.source, offset: 0 };
+      throw failure;
+    }
+  }
+
+  /** Accounts for work that is about to be done. */
+  count(frame: Frame, steps: number): void {
+    this.stepsLeft -= steps;
+    if (this.stepsLeft < 0) throw new LimitError('steps');
+    if (frame.text.length > this.mostBytes) throw new LimitError('output-bytes');
+  }
+
+  invoke(frame: Frame, call: Call, args: Value[]): Value {
+    const { body, input } = call.definition;
+    this.caller = frame;
+    this.call = call;
+    const remembered = input === 'random' ? this.world.randomResults : undefined;
+    const result = remembered ? this.repeatRandom(remembered, args) : body.apply(this, args as never[]);
+    if (typeof result === 'string' && result.length > this.mostBytes) throw new LimitError('output-bytes');
+    // A function's work grows with what it makes, so a loop over large results runs out of steps in time too.
+    this.stepsLeft -= typeof result === 'string' ? 1 + (result.length >> 8) : Array.isArray(result) ? 1 + (result.length >> 4) : 1;
+    return result;
+  }
+
+  has(name: string): boolean {
+    return this.definerOf(name) !== undefined || this.set.get(name) !== undefined;
+  }
+
+  callTemplate(caller: Frame, site: Range, name: string, data: Operand, trace: Trace | undefined): Frame {
+    const definer = this.definerOf(name);
+    const template = definer?.templates.get(name) ?? this.set.get(name)!;
+    return this.runNested(caller, site, name, template, definer?.evaluated, data, trace);
+  }
+
+  include(name: string, data: Value): string {
+    if (!this.has(name)) {
+      throw new FathomError(`no template "${name}"`, { hint: 'Check the name, and that the chart which defines it is present and enabled.' });
+    }
+    const callee = this.callTemplate(this.caller, this.call.range, name, data ?? undefined, this.tracer?.argumentTraces.at(-1));
+    this.tracer?.produced(callee.spans.build());
+    return callee.text;
+  }
+
+  evaluate(text: string, data: Value): string {
+    const { caller, tracer, privateDefines } = this;
+    const { range } = this.call;
+    if (!text.includes('{{') && !text.includes(NO_VALUE)) {
+      tracer?.produced(tracer.argumentTraces[0]);
+      return text;
+    }
+    const evaluated = { trace: tracer?.argumentTraces[0], place: caller.placeOf(range) };
+    try {
+      const { main, defines } = this.set.dialect.parseText(text);
+      if (defines.size > 0) this.privateDefines = { templates: defines, evaluated, outer: privateDefines };
+      const rendered = this.finish(this.runNested(caller, range, 'tpl', main, evaluated, data ?? undefined, tracer?.argumentTraces.at(-1)));
+      tracer?.produced(rendered.spans);
+      return rendered.text;
+    } catch (error) {
+      if (!(error instanceof FathomError) || error.place?.source.text !== text) throw error;
+      // The text may be a secret, so the error moves to the call and shows no excerpt of it.
+      const isParseError = !(error instanceof TemplateError);
+      const notes = isParseError ? [] : error.notes.slice(1);
+      const details = { place: evaluated.place, hint: error.hint, notes };
+      const trace = tracer?.evaluationFailure(evaluated.trace, error);
+      if (tracer?.isLenient) return '';
+      throw new TemplateError(`in the text given to tpl: ${error.message}`, details, trace);
+    } finally {
+      this.privateDefines = privateDefines;
+    }
+  }
+
+  private definerOf(name: string): PrivateDefines | undefined {
+    for (let scope = this.privateDefines; scope; scope = scope.outer) {
+      const template = scope.templates.get(name);
+      if (template && !(isBlank(template) && this.set.get(name))) return scope;
+    }
+    return undefined;
+  }
+
+  private runNested(caller: Frame, site: Range, name: string, template: Template, evaluated: Evaluated | undefined, data: Operand, trace: Trace | undefined): Frame {
+    const calls = this.tracer?.enter(caller, site);
+    try {
+      if (--this.depthLeft < 0) throw new LimitError('include-depth');
+      return this.run(name, template, evaluated, data, trace);
+    } catch (error) {
+      if (error instanceof LimitError) error.place ??= caller.placeOf(site);
+      else if (error instanceof FathomError && error.notes.length < MOST_CALLER_NOTES) {
+        error.notes.push({ message: name === 'tpl' ? 'inside this tpl' : `inside "${name}", called here`, place: caller.placeOf(site) });
+      }
+      throw error;
+    } finally {
+      this.depthLeft++;
+      this.tracer?.leave(calls);
+    }
+  }
+
+  private run(name: string, template: Template, evaluated: Evaluated | undefined, data: Operand, trace: Trace | undefined): Frame {
+    const frame = new Frame(this, name, template, evaluated);
+    frame.values[ROOT_SLOT] = frame.values[DOT_SLOT] = data;
+    if (this.tracer) frame.traces[ROOT_SLOT] = frame.traces[DOT_SLOT] = trace;
+    compileTemplate(template, this.set.dialect.functions)(frame);
+    return frame;
+  }
+
+  private finish({ text, spans }: Frame): RenderedText {
+    const built = this.tracer && spans.build();
+    if (!this.options.dropsNoValue || !text.includes(NO_VALUE)) return { text, spans: built };
+    const pieces = text.split(NO_VALUE);
+    if (!built) return { text: pieces.join(''), spans: undefined };
+    const kept = new SpansBuilder();
+    let at = 0;
+    for (const piece of pieces) {
+      kept.copy(built, at, at + piece.length);
+      at += piece.length + NO_VALUE.length;
+      if (at <= text.length) kept.mark(built, at - NO_VALUE.length);
+    }
+    return { text: pieces.join(''), spans: kept.build() };
+  }
+
+  /** The key names no line, so that an edit elsewhere in the template changes no password. */
+  private repeatRandom(remembered: Map<string, Value>, args: Value[]): Value {
+    const site = [this.file, this.caller.name, this.call.name, ...args.map(formatValue)].join('\0');
+    const turn = this.randomCalls.get(site) ?? 0;
+    this.randomCalls.set(site, turn + 1);
+    const key = `${turn}\0${site}`;
+    if (!remembered.has(key)) remembered.set(key, this.call.definition.body.apply(this, args as never[]));
+    return remembered.get(key)!;
+  }
+}
+
+/** V8 ran out of stack or string length before a limit of ours was reached. */
+function exhausted(error: RangeError): Error {
+  if (/string length/i.test(error.message)) return new LimitError('output-bytes');
+  if (!/call stack/i.test(error.message)) return error;
+  return new FathomError('templates or values are nested too deeply', { hint: 'Look for a template that includes itself, or a map that holds itself.' });
+}

@@ -1,0 +1,204 @@
+import { FathomError } from '../model/errors.ts';
+import type { FunctionTable } from '../model/function.ts';
+import { checkLimit } from '../model/limits.ts';
+import type { Source } from '../model/source.ts';
+import { int, type Value } from '../model/value.ts';
+import { parseNumber, unquote } from './literals.ts';
+import { Scope } from './scope.ts';
+import { type Operand, type Pipeline, UNBOUND_SLOT } from './syntax.ts';
+
+// Names outside ASCII are rare and their character classes are slow to build, so they are checked afterwards.
+const WORD = /[\w\x80-\uffff]*/y;
+const FIELDS = /(?:\.[A-Za-z_\x80-\uffff][\w\x80-\uffff]*)+/y;
+const DECLARATION = /(\$[\w\x80-\uffff]*)(?:[ \t\r\n]*,[ \t\r\n]*(\$[\w\x80-\uffff]*))?(?:[ \t\r\n]*(:=)|[ \t\r\n]+=)/y;
+const STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"/y;
+const CHARACTER = /'[^'\\\n]*(?:\\.[^'\\\n]*)*'/y;
+const NUMBER = /[+-]?(?:0[xX][\w.]*(?:(?<=[pP])[+-]\w*)?|\w*(?:\.\w*)?(?:(?<=[eE])[+-]\w*)?)/y;
+const NON_ASCII = /[\x80-\uffff]/;
+const NO_SLOTS: readonly number[] = [];
+const KEYWORD_CONSTANTS = new Map<string, Value>([['true', true], ['false', false], ['nil', null]]);
+
+export const isSpace = (code: number): boolean => code === 32 || code === 10 || code === 9 || code === 13;
+
+/** Reads what stands between `{{` and `}}`. */
+export class PipelineParser {
+  protected readonly source: Source;
+  protected readonly text: string;
+  protected at = 0;
+  protected scope = new Scope();
+  protected depth = 0;
+  private readonly functions: FunctionTable;
+
+  constructor(source: Source, functions: FunctionTable) {
+    this.source = source;
+    this.text = source.text;
+    this.functions = functions;
+  }
+
+  protected fail(message: string, offset = this.at, hint?: string): never {
+    throw new FathomError(message, { place: { source: this.source, offset }, hint });
+  }
+
+  protected unexpected(context: string): never {
+    if (this.at >= this.text.length) this.fail('unclosed action', this.text.lastIndexOf('{{'), 'Close it with }}.');
+    const found = this.isAtClose() ? '}}' : String.fromCodePoint(this.text.codePointAt(this.at)!);
+    const hint = found === '-' ? 'Reach a key that has a dash with index, as in (index .Values "my-key"). To trim, write " -}}" with a space.' : undefined;
+    this.fail(`unexpected ${JSON.stringify(found)} in ${context}`, this.at, hint);
+  }
+
+  protected match(pattern: RegExp): string | undefined {
+    pattern.lastIndex = this.at;
+    if (!pattern.test(this.text)) return undefined;
+    const start = this.at;
+    this.at = pattern.lastIndex;
+    return this.text.slice(start, this.at);
+  }
+
+  /** Skips white space and gives the next character's code. */
+  protected peek(): number {
+    let code = this.text.charCodeAt(this.at);
+    while (isSpace(code)) code = this.text.charCodeAt(++this.at);
+    return code;
+  }
+
+  protected isAtClose(): boolean {
+    const { text, at } = this;
+    const code = text.charCodeAt(at);
+    if (code === 125) return text.charCodeAt(at + 1) === 125;
+    return code === 45 && text.startsWith('}}', at + 1) && isSpace(text.charCodeAt(at - 1));
+  }
+
+  protected word(): string {
+    return this.checkName(this.match(WORD)!);
+  }
+
+  protected quoted(context: string): string {
+    const code = this.peek();
+    const start = this.at;
+    if (code === 96) {
+      this.at = this.text.indexOf('`', start + 1) + 1;
+      if (this.at === 0) this.fail('unterminated raw quoted string', start, 'Close it with `.');
+    } else if (code !== 34) this.unexpected(context);
+    else if (this.match(STRING) === undefined) this.fail('unterminated quoted string', start, 'Close it with " on the same line.');
+    return unquote(this.text.slice(start, this.at)) ?? this.fail('invalid escape in a quoted string', start, 'Write a backslash as \\\\, or use `backquotes`.');
+  }
+
+  /** Stops before the closing `}}` or `)`. */
+  protected pipeline(context: string): Pipeline {
+    const declared = this.peek() === 36 ? this.declaration(context) : undefined;
+    this.peek();
+    const start = this.at;
+    let end = start;
+    const commands: Operand[][] = [];
+    while (this.peek() !== 41 && !this.isAtClose()) {
+      const command = this.command();
+      const head = command[0]!;
+      if (commands.length > 0 && (head.kind === 'constant' || this.text.slice(head.start, head.end) === '.')) {
+        this.fail(`non executable command in pipeline stage ${commands.length + 1}`, head.start, 'Only a function can follow |.');
+      }
+      commands.push(command);
+      end = command[command.length - 1]!.end;
+    }
+    if (commands.length === 0) this.fail(`missing value for ${context}`);
+    if (!declared) return { kind: 'pipeline', start, end, slots: NO_SLOTS, isAssignment: false, commands };
+    const { names, isAssignment } = declared;
+    const { scope } = this;
+    const slots = names.map((name) => (isAssignment ? scope.find(name)! : scope.declare(name, scope.newSlot())));
+    if (isAssignment) scope.assigned.push(...slots);
+    return { kind: 'pipeline', start, end, slots, isAssignment, commands };
+  }
+
+  private declaration(context: string): { names: string[]; isAssignment: boolean } | undefined {
+    DECLARATION.lastIndex = this.at;
+    const found = DECLARATION.exec(this.text);
+    if (!found) return undefined;
+    const names = found[2] === undefined ? [found[1]!] : [found[1]!, found[2]];
+    if (names.length > 1 && context !== 'range') this.fail(`too many declarations in ${context}`);
+    this.at = DECLARATION.lastIndex;
+    // The name is known from here on, but `$x := $x` still reads the outer one.
+    for (const name of names) this.scope.declare(this.checkName(name), UNBOUND_SLOT);
+    return { names, isAssignment: found[3] === undefined };
+  }
+
+  private command(): Operand[] {
+    const operands: Operand[] = [];
+    for (;;) {
+      operands.push(this.operand());
+      const end = this.at;
+      const next = this.peek();
+      if (next === 41 || this.isAtClose()) return operands;
+      if (next === 124) {
+        this.at++;
+        return operands;
+      }
+      if (this.at === end) this.unexpected('operand');
+    }
+  }
+
+  private operand(): Operand {
+    const start = this.at;
+    const startsWithField = this.text.charCodeAt(start) === 46;
+    let fields = startsWithField ? this.match(FIELDS) : undefined;
+    const target: Operand = fields ? { kind: 'variable', start, end: start, slot: this.scope.dotSlot } : this.term();
+    if (!startsWithField && target.kind !== 'constant' && this.text.charCodeAt(this.at) === 46) fields = this.match(FIELDS);
+    if (!fields) return target;
+    return { kind: 'chain', start, end: this.at, target, names: this.checkName(fields).slice(1).split('.') };
+  }
+
+  private term(): Operand {
+    const start = this.at;
+    const code = this.text.charCodeAt(start);
+    if (code === 34 || code === 96) return this.constant(start, this.quoted('operand'));
+    if (code === 40) return this.parenthesized();
+    if (code === 36) return this.variable();
+    if (code === 39) return this.character();
+    const isDigitAt = (offset: number) => this.text[offset]! >= '0' && this.text[offset]! <= '9';
+    if (code === 46 && !isDigitAt(start + 1)) return { kind: 'variable', start, end: ++this.at, slot: this.scope.dotSlot };
+    if (code === 46 || code === 43 || code === 45 || isDigitAt(start)) return this.number();
+    const name = this.word();
+    if (name === '') this.unexpected('command');
+    if (Object.hasOwn(this.functions, name)) return { kind: 'function', start, end: this.at, name };
+    if (KEYWORD_CONSTANTS.has(name)) return this.constant(start, KEYWORD_CONSTANTS.get(name));
+    this.fail(`function "${name}" not defined`, start, 'Check the spelling. A field starts with a dot, and text needs quotes.');
+  }
+
+  private constant(start: number, value: Value | undefined): Operand {
+    return { kind: 'constant', start, end: this.at, value };
+  }
+
+  private parenthesized(): Pipeline {
+    const start = this.at++;
+    checkLimit('template-depth', ++this.depth);
+    const pipeline = this.pipeline('parenthesized pipeline');
+    this.depth--;
+    if (this.peek() !== 41) this.fail('unclosed left paren', start, 'Close it with ).');
+    this.at++;
+    return pipeline;
+  }
+
+  private variable(): Operand {
+    const start = this.at++;
+    const name = `$${this.word()}`;
+    const slot = this.scope.find(name) ?? this.fail(`undefined variable "${name}"`, start, `Declare it first, with ${name} := ….`);
+    return { kind: 'variable', start, end: this.at, slot };
+  }
+
+  private character(): Operand {
+    const start = this.at;
+    const characters = [...(unquote(this.match(CHARACTER) ?? this.fail('unterminated character constant')) ?? '')];
+    if (characters.length !== 1) this.fail('malformed character constant', start, 'Text needs double quotes.');
+    return this.constant(start, int(characters[0]!.codePointAt(0)!));
+  }
+
+  private number(): Operand {
+    const start = this.at;
+    const literal = this.match(NUMBER)!;
+    const value = parseNumber(literal) ?? this.fail(`bad number syntax: "${literal}"`, start);
+    return this.constant(start, value === 'overflow' ? undefined : value);
+  }
+
+  private checkName(name: string): string {
+    if (NON_ASCII.test(name) && /[^\p{L}\p{Nd}_.$]/u.test(name)) this.fail(`bad character in ${JSON.stringify(name)}`, this.at - name.length);
+    return name;
+  }
+}

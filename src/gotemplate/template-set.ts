@@ -1,0 +1,74 @@
+import type { FunctionTable } from '../model/function.ts';
+import type { Source } from '../model/source.ts';
+import { builtins } from './builtins.ts';
+import { parseFile } from './parse.ts';
+import { isBlank, type ParsedFile, type Template } from './syntax.ts';
+
+export interface TemplateOptions {
+  /** Go's `missingkey` option; `invalid` is its default. */
+  readonly missingKey: 'zero' | 'error' | 'invalid';
+  /** Cuts `<no value>` from each finished file and each evaluated text, as Helm does. */
+  readonly dropsNoValue?: boolean;
+}
+
+const MOST_CACHED_TEXTS = 5000;
+
+/** A function table and all that was parsed against it, since compiled templates hold their functions. */
+class Dialect {
+  readonly functions: FunctionTable;
+  private readonly files = new WeakMap<Source, ParsedFile>();
+  private readonly texts = new Map<string, ParsedFile>();
+
+  constructor(functions: FunctionTable) {
+    this.functions = { ...builtins, ...functions };
+  }
+
+  parse(source: Source): ParsedFile {
+    let parsed = this.files.get(source);
+    if (!parsed) {
+      parsed = parseFile(source, this.functions);
+      this.files.set(source, parsed);
+    }
+    return parsed;
+  }
+
+  parseText(text: string): ParsedFile {
+    let parsed = this.texts.get(text);
+    if (!parsed) {
+      parsed = parseFile({ name: 'the text given to tpl', text }, this.functions);
+      if (this.texts.size >= MOST_CACHED_TEXTS) this.texts.clear();
+      this.texts.set(text, parsed);
+    }
+    return parsed;
+  }
+}
+
+const dialects = new WeakMap<FunctionTable, Dialect>();
+
+/** One name space of templates. It holds no state of a render, so renders can share it. */
+export class TemplateSet {
+  readonly options: TemplateOptions;
+  readonly dialect: Dialect;
+  private readonly templates = new Map<string, Template>();
+
+  constructor(functions: FunctionTable, options: TemplateOptions) {
+    this.options = options;
+    this.dialect = dialects.get(functions) ?? new Dialect(functions);
+    dialects.set(functions, this.dialect);
+  }
+
+  /** Adds a file under `name`, and all that it defines. A later definition replaces an earlier one. */
+  add(name: string, source: Source): void {
+    const { main, defines } = this.dialect.parse(source);
+    this.associate(name, main);
+    for (const [defined, template] of defines) this.associate(defined, template);
+  }
+
+  get(name: string): Template | undefined {
+    return this.templates.get(name);
+  }
+
+  private associate(name: string, template: Template): void {
+    if (!this.templates.has(name) || !isBlank(template)) this.templates.set(name, template);
+  }
+}

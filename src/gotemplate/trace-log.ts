@@ -1,0 +1,64 @@
+import type { Place } from '../model/source.ts';
+import type { CallChain, Condition, Leaf, Trace } from '../model/trace.ts';
+import type { KeyPath, Value } from '../model/value.ts';
+
+export interface TracedValue {
+  readonly value: Value;
+  readonly trace: Trace | undefined;
+}
+
+/** One value gave way to another inside a function such as `merge` or `default`. */
+export interface Loss {
+  readonly functionName: string;
+  readonly place: Place;
+  readonly calls: CallChain | undefined;
+  readonly loser: TracedValue;
+  readonly winner: TracedValue;
+  /** The loser lost only by being false, zero or empty. */
+  readonly isForBeingEmpty: boolean;
+}
+
+/** A function changed a map that the render was given, so that whatever reads it later sees the change. */
+export interface SharedWrite {
+  readonly functionName: string;
+  readonly path: KeyPath;
+  /** Among the conditions of everything that the written entry reaches. Its place is the call. */
+  readonly mark: Condition;
+  readonly written: Trace | undefined;
+}
+
+/** What a branch that did not run would have done. */
+export interface SkippedBranch {
+  /** The file whose render skipped it. */
+  readonly file: string;
+  /** The decisions that keep it out, outermost first. */
+  readonly blockedBy: readonly Condition[];
+  readonly reads: ReadonlyMap<Leaf, Place>;
+  /** What it would print, less the branches that it would skip in turn. */
+  readonly text: string;
+}
+
+/** What a traced render saw besides its output. */
+export class TraceLog {
+  /** The first place that read each key by name. */
+  readonly reads = new Map<Leaf, Place>();
+  /** Every decision that left a branch out. */
+  readonly decisions: { readonly file: string; readonly condition: Condition }[] = [];
+  readonly losses: Loss[] = [];
+  readonly sharedWrites: SharedWrite[] = [];
+  /** Decisions to take the other way, ignoring the errors that follow: a way to see what they hide. */
+  readonly reversed: readonly Condition[];
+  /** Each gives what its render's skipped branches would do. */
+  readonly explorers: (() => SkippedBranch[])[] = [];
+  private explored: SkippedBranch[] | undefined;
+
+  constructor(reversed: readonly Condition[] = []) {
+    this.reversed = reversed;
+  }
+
+  /** Runs every skipped branch on first call, which costs several renders. Outer ones come first. */
+  skippedBranches(): readonly SkippedBranch[] {
+    this.explored ??= this.explorers.flatMap((explore) => explore());
+    return this.explored;
+  }
+}

@@ -1,0 +1,250 @@
+import { dependenciesOf, isLeaf } from '../model/dependencies.ts';
+import { deepTrace, entryTrace } from '../model/entry-trace.ts';
+import type { FathomError } from '../model/errors.ts';
+import type { MapEntry } from '../model/function.ts';
+import { traceOfRange } from '../model/spans.ts';
+import { type CallChain, type Condition, guarded, input, join, joinAll, type Trace } from '../model/trace.ts';
+import { GoMap, isTrue, type Value } from '../model/value.ts';
+import type { Call } from './compile-call.ts';
+import type { Execution } from './execution.ts';
+import { Explorer } from './explorer.ts';
+import { type Evaluator, type Frame, type Operand, type Runner, TemplateError } from './frame.ts';
+import { printsWholeLines } from './line-shape.ts';
+import type { Action, Control, Range, TemplateCall, Text } from './syntax.ts';
+import type { TracedValue, TraceLog } from './trace-log.ts';
+
+interface RunningCall {
+  readonly frame: Frame;
+  readonly call: Call;
+  readonly traces: readonly (Trace | undefined)[];
+  writes?: MapEntry[];
+  /** The trace of the text that the function got from running a template. */
+  produced?: { readonly trace: Trace | undefined };
+}
+
+/** Follows data through a render. The compiled closures report to it, and it never changes what they compute. */
+export class Tracer {
+  /** The trace of the value that was evaluated last. */
+  last: Trace | undefined;
+  when: Condition | undefined;
+  calls: CallChain | undefined;
+  file = '';
+  /** Errors give a missing value instead of stopping the render. */
+  isLenient: boolean;
+  private readonly log: TraceLog;
+  private readonly execution: Execution;
+  private readonly explorer = new Explorer(this);
+  private readonly givenMaps = new Set<GoMap>();
+  private running!: RunningCall;
+
+  constructor(log: TraceLog, execution: Execution) {
+    this.log = log;
+    this.execution = execution;
+    this.isLenient = log.reversed.length > 0;
+    log.explorers.push(() => this.explorer.explore());
+  }
+
+  startFile(name: string, data: Value): void {
+    this.file = name;
+    const pending = [data];
+    for (const value of pending) {
+      if (Array.isArray(value)) for (const item of value) pending.push(item);
+      else if (value instanceof GoMap && !this.givenMaps.has(value)) {
+        this.givenMaps.add(value);
+        for (const item of value.values()) if (typeof item === 'object') pending.push(item);
+      }
+    }
+  }
+
+  // Variables and fields
+
+  store(frame: Frame, slot: number, isAssignment: boolean): void {
+    frame.traces[slot] = isAssignment ? guarded(this.last, this.when) : this.last;
+  }
+
+  readEntry(frame: Frame, range: Range, receiver: Operand, key: string): void {
+    if (receiver === null || receiver === undefined) return;
+    this.last = entryTrace(receiver, this.last, key);
+    this.noteRead(this.last, frame, range);
+  }
+
+  private noteRead(trace: Trace | undefined, frame: Frame, range: Range): void {
+    const read = trace?.kind === 'guarded' ? (trace.data ?? trace.when) : trace;
+    const { reads } = this.explorer.current ?? this.log;
+    if (read && isLeaf(read) && !reads.has(read)) reads.set(read, frame.placeOf(range));
+  }
+
+  // Output
+
+  printLiteral(frame: Frame, { start, end }: Text): void {
+    const { evaluated, spans } = frame;
+    const first = spans.spans.length;
+    if (evaluated) spans.copy(evaluated.trace, start, end);
+    else spans.literal({ source: frame.template.source, offset: start }, end - start);
+    spans.print(first, evaluated?.place ?? { source: frame.template.source, offset: start }, this.when, this.calls, undefined);
+  }
+
+  printValue(frame: Frame, statement: Action | TemplateCall, value: Operand, text: string): void {
+    const { evaluated, spans } = frame;
+    const first = spans.spans.length;
+    if (typeof value === 'string') spans.copy(this.last, 0, text.length);
+    else spans.add(text.length, deepTrace(value, this.last));
+    const action = evaluated && traceOfRange(evaluated.trace, statement.start, statement.end);
+    spans.print(first, frame.placeOf(statement), this.when, this.calls, action);
+  }
+
+  // Decisions
+
+  decide(frame: Frame, control: Control, isTruthy: boolean, body: Runner, otherwise: Runner): ReturnType<Runner> {
+    return this.branch(frame, control, isTruthy, body, otherwise, false);
+  }
+
+  decideEmptyRange(frame: Frame, control: Control, body: Runner, otherwise: Runner): ReturnType<Runner> {
+    return this.branch(frame, control, false, body, otherwise, true);
+  }
+
+  private branch(frame: Frame, control: Control, isTruthy: boolean, body: Runner, otherwise: Runner, hasNoItem: boolean): ReturnType<Runner> {
+    const place = frame.placeOf(control);
+    const reversed = this.log.reversed.find((other) => other.place.source === place.source && other.place.offset === place.offset);
+    const holds = reversed ? !reversed.holds : isTruthy;
+    const condition: Condition = { kind: 'condition', place, test: this.last, holds, outer: this.when };
+    const skipped = holds ? control.otherwise : control.body;
+    if (skipped.length > 0) {
+      const fork = this.explorer.remember(skipped, frame, condition, holds ? otherwise : body);
+      if (fork && hasNoItem) for (const slot of [control.dotSlot, ...control.pipeline.slots]) fork.values[slot] = undefined;
+      if (!this.explorer.current) this.log.decisions.push({ file: this.file, condition });
+      frame.spans.skip(place, condition, printsWholeLines(skipped, frame.template.source.text));
+    }
+    return this.under(condition, frame, control, holds ? body : otherwise);
+  }
+
+  takeTurn(frame: Frame, control: Control, collection: Operand, trace: Trace | undefined, key: string | number, body: Runner): ReturnType<Runner> {
+    const item = entryTrace(collection, trace, key);
+    const { slots } = control.pipeline;
+    this.noteRead(item, frame, control);
+    frame.traces[control.dotSlot] = item;
+    if (slots.length > 0) frame.traces[slots.at(-1)!] = item;
+    // The key is there because the entry is, but it does not change with the entry's value.
+    if (slots.length > 1) frame.traces[slots[0]!] = guarded(undefined, item);
+    const condition: Condition = { kind: 'condition', place: frame.placeOf(control), test: item, holds: true, outer: this.when, isTurn: true };
+    return this.under(condition, frame, control, body);
+  }
+
+  private under(condition: Condition, frame: Frame, { assignedSlots }: Control, run: Runner): ReturnType<Runner> {
+    // A variable that a branch assigns to depends on the decision even if that branch does not run.
+    for (const slot of assignedSlots) frame.traces[slot] = guarded(frame.traces[slot], condition);
+    const { when } = this;
+    this.when = condition;
+    try {
+      return run(frame);
+    } finally {
+      this.when = when;
+    }
+  }
+
+  skipOperands(frame: Frame, range: Range, operands: readonly Evaluator[], holds: boolean): void {
+    const condition: Condition = { kind: 'condition', place: frame.placeOf(range), test: this.last, holds, outer: this.when };
+    this.explorer.remember(range, frame, condition, (fork) => operands.map((evaluate) => evaluate(fork)));
+  }
+
+  // Calls
+
+  enter(caller: Frame, site: Range): CallChain | undefined {
+    const outer = this.calls;
+    this.calls = { place: caller.placeOf(site), outer };
+    return outer;
+  }
+
+  leave(outer: CallChain | undefined): void {
+    this.calls = outer;
+  }
+
+  get argumentTraces(): readonly (Trace | undefined)[] {
+    return this.running.traces;
+  }
+
+  produced(trace: Trace | undefined): void {
+    this.running.produced = { trace };
+  }
+
+  /** What a failure inside an evaluated text has to do with: its values, and the value that held the failing action. */
+  evaluationFailure(text: Trace | undefined, error: FathomError): Trace | undefined {
+    const { offset, length = 1 } = error.place!;
+    return join(error instanceof TemplateError ? error.trace : undefined, traceOfRange(text, offset, offset + length));
+  }
+
+  call(frame: Frame, call: Call, operands: Operand[], traces: (Trace | undefined)[]): Operand {
+    const { definition, name } = call;
+    const args = operands as Value[];
+    const everything = () => joinAll(operands.map((value, i) => deepTrace(value, traces[i])));
+    if (this.isLenient && (operands.includes(undefined) || (definition.input && this.explorer.current))) {
+      this.last = joinAll(traces);
+      return undefined;
+    }
+    const outer = this.running;
+    const running: RunningCall = { frame, call, traces };
+    this.running = running;
+    let result: Value;
+    try {
+      result = this.execution.invoke(frame, call, args);
+    } catch (error) {
+      this.last = joinAll(traces);
+      throw error;
+    } finally {
+      this.running = outer;
+    }
+
+    if (running.produced) this.last = running.produced.trace;
+    else if (definition.rule) {
+      const passedOver = (loser: number, winner: number) =>
+        this.noteLoss(running, { value: args[loser]!, trace: traces[loser] }, { value: args[winner]!, trace: traces[winner] });
+      this.last = definition.rule({ args, traces, result, passedOver });
+      this.noteRead(this.last, frame, call.range);
+    } else {
+      this.last = definition.input ? joinAll([everything(), input(definition.input, name)]) : everything();
+      if (this.explorer.current) for (const leaf of dependenciesOf(this.last).from) this.noteRead(leaf, frame, call.range);
+      shareWithEntries(result, this.last);
+    }
+    if (running.writes) this.markWrites(running, running.writes);
+    return result;
+  }
+
+  lost(loser: MapEntry, winner: MapEntry): void {
+    const traced = ({ map, key }: MapEntry) => ({ value: map.get(key) ?? null, trace: map.traces?.get(key) });
+    this.noteLoss(this.running, traced(loser), traced(winner));
+  }
+
+  willWrite(map: GoMap, key: string): void {
+    this.running.writes ??= [];
+    this.running.writes.push({ map, key });
+  }
+
+  private noteLoss({ frame, call }: RunningCall, loser: TracedValue, winner: TracedValue): void {
+    if (this.explorer.current || !loser.trace || loser.trace === winner.trace) return;
+    const isForBeingEmpty = !isTrue(loser.value) && !call.name.includes('Overwrite');
+    this.log.losses.push({ functionName: call.name, place: frame.placeOf(call.range), calls: this.calls, loser, winner, isForBeingEmpty });
+  }
+
+  private markWrites({ frame, call }: RunningCall, writes: readonly MapEntry[]): void {
+    for (const { map, key } of writes) {
+      if (!map.has(key)) continue;
+      const written = map.traces?.get(key);
+      let when = this.when;
+      if (map.path && this.givenMaps.has(map) && !this.explorer.current) {
+        when = { kind: 'condition', place: frame.placeOf(call.range), test: undefined, holds: true, outer: this.when };
+        this.log.sharedWrites.push({ functionName: call.name, path: [...map.path, key], mark: when, written });
+      }
+      map.setTraced(key, map.get(key)!, guarded(written, when));
+    }
+  }
+}
+
+/** Gives the entries of a map that a function made their own traces, so that they keep them through a merge. */
+function shareWithEntries(value: Value, trace: Trace | undefined): void {
+  if (!trace || !(value instanceof GoMap) || value.traces) return;
+  value.traces = new Map();
+  for (const [key, entry] of value) {
+    value.traces.set(key, trace);
+    shareWithEntries(entry, trace);
+  }
+}

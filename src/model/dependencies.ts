@@ -1,0 +1,72 @@
+import type { Condition, Leaf, Origin, Trace } from './trace.ts';
+
+/** A trace, flattened. */
+export interface Dependencies {
+  /** What is in the value. */
+  readonly from: ReadonlySet<Leaf>;
+  /** What decided that it is. */
+  readonly when: ReadonlySet<Leaf>;
+  readonly conditions: ReadonlySet<Condition>;
+}
+
+export const isLeaf = (trace: Trace): trace is Leaf => trace.kind === 'origin' || trace.kind === 'absent' || trace.kind === 'input';
+export const isOrigin = (trace: Trace | undefined): trace is Origin => trace?.kind === 'origin';
+
+const NONE: Dependencies = { from: new Set(), when: new Set(), conditions: new Set() };
+const flattened = new WeakMap<Trace, Dependencies>();
+
+/** An origin's own `via` is not followed: it belongs to an earlier render. */
+export function dependenciesOf(trace: Trace | undefined): Dependencies {
+  if (!trace) return NONE;
+  let dependencies = flattened.get(trace);
+  if (!dependencies) {
+    const guards: Trace[] = [];
+    const conditions = new Set<Condition>();
+    const from = collectLeaves([trace], guards, conditions);
+    dependencies = { from, when: collectLeaves(guards, guards, conditions), conditions };
+    flattened.set(trace, dependencies);
+  }
+  return dependencies;
+}
+
+/** Every leaf that has a part in a trace, as data or as a condition. */
+export function leavesOf(trace: Trace | undefined): Leaf[] {
+  const { from, when } = dependenciesOf(trace);
+  return [...new Set([...from, ...when])];
+}
+
+/** The leaves that are in a value, also by way of computed layers. */
+export function dataBehind(trace: Trace | undefined): Leaf[] {
+  const leaves = new Set(dependenciesOf(trace).from);
+  for (const leaf of leaves) {
+    if (leaf.kind === 'origin') for (const earlier of dependenciesOf(leaf.via).from) leaves.add(earlier);
+  }
+  return [...leaves];
+}
+
+/** Walks `pending` to its end, without recursion: a loop can make a graph as deep as its count. */
+function collectLeaves(pending: Trace[], guards: Trace[], conditions: Set<Condition>): Set<Leaf> {
+  const leaves = new Set<Leaf>();
+  const seen = new Set<Trace>();
+  for (const trace of pending) {
+    if (isLeaf(trace)) leaves.add(trace);
+    else if (!seen.has(trace)) {
+      seen.add(trace);
+      if (trace.kind === 'join') for (const part of trace.parts) pending.push(part);
+      else if (trace.kind === 'guarded') {
+        if (trace.data) pending.push(trace.data);
+        guards.push(trace.when);
+      } else if (trace.kind === 'condition') {
+        conditions.add(trace);
+        if (trace.test) guards.push(trace.test);
+        if (trace.outer) guards.push(trace.outer);
+      } else {
+        for (const { from, when } of trace.spans) {
+          if (from) pending.push(from);
+          if (when) guards.push(when);
+        }
+      }
+    }
+  }
+  return leaves;
+}
