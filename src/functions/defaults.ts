@@ -1,0 +1,15 @@
+import { FathomError } from '../model/errors.ts';
+import { type FunctionTable, fn, variadic } from '../model/function.ts';
+import { isTrue } from '../model/value.ts';
+
+export const defaultFunctions: FunctionTable = {
+  default: variadic(['any'], 'any', (fallback, given) => (isTrue(given) ? given! : fallback)),
+  empty: fn(['any'], (value) => !isTrue(value)),
+  coalesce: variadic([], 'any', (...values) => values.find(isTrue) ?? null),
+  all: variadic([], 'any', (...values) => values.every(isTrue)),
+  any: variadic([], 'any', (...values) => values.some(isTrue)),
+  ternary: fn(['any', 'any', 'bool'], (ifTrue, ifFalse, test) => (test ? ifTrue : ifFalse)),
+  fail: fn(['string'], (message) => {
+    throw new FathomError(message);
+  }),
+};

@@ -1,0 +1,37 @@
+import { type FunctionTable, fn } from '../model/function.ts';
+import { arithmeticFunctions } from './arithmetic.ts';
+import { castFunctions } from './cast.ts';
+import { defaultFunctions } from './defaults.ts';
+import { dictFunctions } from './dicts.ts';
+import { encodingFunctions } from './encoding.ts';
+import { hashFunctions } from './hashes.ts';
+import { letterCaseFunctions } from './letter-case.ts';
+import { listFunctions } from './lists.ts';
+import { mergeFunctions } from './merge.ts';
+import { pathFunctions } from './paths.ts';
+import { randomFunctions } from './random.ts';
+import { reflectionFunctions } from './reflection.ts';
+import { regexFunctions } from './regex.ts';
+import { stringFunctions } from './strings.ts';
+import { versionFunctions } from './versions.ts';
+
+/** Sprig 3.3.0, less `env`, `expandenv` and the JSON functions, which are in `serialization.ts`. */
+export const sprigFunctions: FunctionTable = {
+  ...arithmeticFunctions,
+  ...castFunctions,
+  ...defaultFunctions,
+  ...dictFunctions,
+  ...encodingFunctions,
+  ...hashFunctions,
+  ...letterCaseFunctions,
+  ...listFunctions,
+  ...mergeFunctions,
+  ...pathFunctions,
+  ...randomFunctions,
+  ...reflectionFunctions,
+  ...regexFunctions,
+  ...stringFunctions,
+  ...versionFunctions,
+  // As in Helm without --enable-dns: a render asks the network nothing.
+  getHostByName: fn(['string'], () => ''),
+};
