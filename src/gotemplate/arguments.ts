@@ -8,8 +8,10 @@ type Converter = (value: Operand) => Value | typeof REFUSED;
 
 const nilMap = () => Object.assign(new GoMap(), { isNil: true });
 const nilList = (): List => Object.assign([], { isNil: true });
-const struct = (name: string): Converter => (value) =>
-  value instanceof GoStruct && value.type.name.replace('*', '') === name.replace('*', '') ? value : REFUSED;
+const struct =
+  (name: string): Converter =>
+  (value) =>
+    value instanceof GoStruct && value.type.name.replace('*', '') === name.replace('*', '') ? value : REFUSED;
 
 /** Go converts nothing, but a missing value passes for a nil map or slice. */
 const CONVERTERS: Readonly<Partial<Record<ParameterType, Converter>>> = {
@@ -20,8 +22,10 @@ const CONVERTERS: Readonly<Partial<Record<ParameterType, Converter>>> = {
   int64: (value) => (typeof value === 'bigint' ? value : REFUSED),
   int: (value) => (value instanceof Int && value.type === INT ? Number(value.value) : REFUSED),
   uint32: () => REFUSED,
-  map: (value) => (value instanceof GoMap && value.type.zero === undefined ? value : value === undefined ? nilMap() : REFUSED),
-  list: (value) => (Array.isArray(value) && typeOf(value) === ANY_LIST ? value : value === undefined ? nilList() : REFUSED),
+  map: (value) =>
+    value instanceof GoMap && value.type.zero === undefined ? value : value === undefined ? nilMap() : REFUSED,
+  list: (value) =>
+    Array.isArray(value) && typeOf(value) === ANY_LIST ? value : value === undefined ? nilList() : REFUSED,
 };
 
 export const converterFor = (type: ParameterType): Converter => CONVERTERS[type] ?? struct(type);
@@ -37,14 +41,29 @@ export function convertConstant(value: Operand, type: ParameterType): Value | ty
   return type === 'int' || type === 'float64' ? Number(whole) : converterFor(type)(value);
 }
 
-const GO_NAMES: Readonly<Partial<Record<ParameterType, string>>> = { any: 'int', map: 'map[string]interface {}', list: '[]interface {}' };
-const CONVERSIONS: Readonly<Partial<Record<ParameterType, string>>> = { string: 'toString', int: 'int', int64: 'int64', float64: 'float64' };
+const GO_NAMES: Readonly<Partial<Record<ParameterType, string>>> = {
+  any: 'int',
+  map: 'map[string]interface {}',
+  list: '[]interface {}',
+};
+const CONVERSIONS: Readonly<Partial<Record<ParameterType, string>>> = {
+  string: 'toString',
+  int: 'int',
+  int64: 'int64',
+  float64: 'float64',
+};
 
 export function describeRefusal(value: Operand, type: ParameterType): [message: string, hint: string | undefined] {
   const expected = GO_NAMES[type] ?? type;
   if (value === undefined || value === null) {
-    return [`wrong type for value; expected ${expected}; got nil`, 'The value is missing or null. Set it, or give it a default.'];
+    return [
+      `wrong type for value; expected ${expected}; got nil`,
+      'The value is missing or null. Set it, or give it a default.',
+    ];
   }
   const conversion = CONVERSIONS[type];
-  return [`wrong type for value; expected ${expected}; got ${typeOf(value).name}`, conversion && `Convert it with ${conversion} first.`];
+  return [
+    `wrong type for value; expected ${expected}; got ${typeOf(value).name}`,
+    conversion && `Convert it with ${conversion} first.`,
+  ];
 }

@@ -8,16 +8,20 @@ import { GoMap, GoStruct, Int, int, isTrue, typeOf, UINT8, type Value } from '..
 type Comparable = boolean | string | number | bigint;
 
 /** Integers of every size compare with each other, and with nothing else. */
-const comparable = (value: Value): Comparable | undefined => (value instanceof Int ? value.value : typeof value === 'object' ? undefined : value);
+const comparable = (value: Value): Comparable | undefined =>
+  value instanceof Int ? value.value : typeof value === 'object' ? undefined : value;
 
 function incompatible(a: Value, b: Value): FathomError {
   const mixesNumbers = [a, b].every((value) => ['number', 'bigint'].includes(typeof comparable(value)));
   return new FathomError(`incompatible types for comparison: ${typeOf(a).name} and ${typeOf(b).name}`, {
-    hint: mixesNumbers ? 'A number from a values file is a float64; convert it with int.' : 'Convert one side, for example with toString.',
+    hint: mixesNumbers
+      ? 'A number from a values file is a float64; convert it with int.'
+      : 'Convert one side, for example with toString.',
   });
 }
 
-const isNil = (value: Value) => value === null || ((value instanceof GoMap || Array.isArray(value)) && value.isNil === true);
+const isNil = (value: Value) =>
+  value === null || ((value instanceof GoMap || Array.isArray(value)) && value.isNil === true);
 
 function equals(a: Value, b: Value): boolean {
   const x = comparable(a);
@@ -32,7 +36,9 @@ function equals(a: Value, b: Value): boolean {
     if (a === b || typeOf(a).kind === 'ptr' || a.type !== b.type) return a === b;
     return a.native === b.native && [...a.fields].every(([name, field]) => equals(field, b.fields.get(name)!));
   }
-  throw new FathomError(`non-comparable types ${typeOf(a).name} and ${typeOf(b).name}`, { hint: 'Compare maps and lists with deepEqual.' });
+  throw new FathomError(`non-comparable types ${typeOf(a).name} and ${typeOf(b).name}`, {
+    hint: 'Compare maps and lists with deepEqual.',
+  });
 }
 
 function isLess(a: Value, b: Value): boolean {
@@ -74,7 +80,7 @@ function index(container: Value, ...keys: Value[]): Value {
 }
 
 const traceIndex: TraceRule = ({ args, traces }) => {
-  let container = args[0]!;
+  let container: Value = args[0]!;
   let trace = traces[0];
   for (let i = 1; i < args.length; i++) {
     const key = args[i]!;
@@ -85,7 +91,8 @@ const traceIndex: TraceRule = ({ args, traces }) => {
 };
 
 /** The evaluator runs these two itself, so that it can stop early; here they only have their signature. */
-const logic = (stopsAt: boolean) => variadic(['any'], 'any', (...values) => values.find((value) => isTrue(value) === stopsAt) ?? values.at(-1)!);
+const logic = (stopsAt: boolean) =>
+  variadic(['any'], 'any', (...values) => values.find((value) => isTrue(value) === stopsAt) ?? values.at(-1)!);
 
 /** The functions of text/template that deal in its own notions: truth, comparison and indexing. */
 export const builtins: FunctionTable = {

@@ -47,10 +47,13 @@ export function compileCall(call: Call): Invoker {
     };
   };
   const evaluators = written.map(({ range: at, evaluate, constant }, i): Evaluator => {
-    const converted = constant && constant.value !== null ? convertConstant(constant.value, typeAt(first + i)) : REFUSED;
+    const converted =
+      constant && constant.value !== null ? convertConstant(constant.value, typeAt(first + i)) : REFUSED;
     if (converted !== REFUSED) return compileConstant(converted);
     const check = checked(first + i, at);
-    return constant?.value === null ? (frame) => check(frame, evaluate(frame) ?? undefined) : (frame) => check(frame, evaluate(frame));
+    return constant?.value === null
+      ? (frame) => check(frame, evaluate(frame) ?? undefined)
+      : (frame) => check(frame, evaluate(frame));
   });
   const checkPiped = isPiped ? checked(count - 1, range) : undefined;
 
@@ -96,5 +99,10 @@ function failCall(frame: Frame, { name, range }: Call, error: unknown): undefine
     throw error;
   }
   const isAuthorsMessage = name === 'fail' || name === 'required';
-  return frame.fail(range, isAuthorsMessage ? error.message : `error calling ${name}: ${error.message}`, error.hint, error);
+  return frame.fail(
+    range,
+    isAuthorsMessage ? error.message : `error calling ${name}: ${error.message}`,
+    error.hint,
+    error,
+  );
 }

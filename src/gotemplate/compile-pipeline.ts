@@ -3,7 +3,14 @@ import { guarded, join, type Trace } from '../model/trace.ts';
 import { GoMap, GoStruct, isTrue, typeOf } from '../model/value.ts';
 import { type Argument, compileCall, compileConstant, type Invoker } from './compile-call.ts';
 import type { Evaluator, Frame, Operand } from './frame.ts';
-import { type Chain, type FunctionName, type Operand as OperandNode, type Pipeline, type Range, UNBOUND_SLOT } from './syntax.ts';
+import {
+  type Chain,
+  type FunctionName,
+  type Operand as OperandNode,
+  type Pipeline,
+  type Range,
+  UNBOUND_SLOT,
+} from './syntax.ts';
 
 /** In traced mode every evaluator leaves the trace of its result in `tracer.last`. */
 export function compilePipeline(pipeline: Pipeline, functions: FunctionTable): Evaluator {
@@ -19,7 +26,8 @@ export function compilePipeline(pipeline: Pipeline, functions: FunctionTable): E
         };
   const { slots, isAssignment } = pipeline;
   if (slots.length === 0) return evaluate;
-  if (slots.includes(UNBOUND_SLOT)) return (frame) => frame.fail(pipeline, 'undefined variable', 'Declare it with := before assigning with =.');
+  if (slots.includes(UNBOUND_SLOT))
+    return (frame) => frame.fail(pipeline, 'undefined variable', 'Declare it with := before assigning with =.');
   return (frame) => {
     const value = evaluate(frame);
     for (let i = 0; i < slots.length; i++) {
@@ -42,16 +50,23 @@ function compileCommand(operands: readonly OperandNode[], isPiped: boolean, func
 }
 
 function compileArgument(node: OperandNode, functions: FunctionTable): Argument {
-  return { range: node, evaluate: compileOperand(node, functions), constant: node.kind === 'constant' ? node : undefined };
+  return {
+    range: node,
+    evaluate: compileOperand(node, functions),
+    constant: node.kind === 'constant' ? node : undefined,
+  };
 }
 
 function compileOperand(node: OperandNode, functions: FunctionTable): Evaluator {
   switch (node.kind) {
     case 'constant':
-      return node.value === undefined ? (frame) => frame.fail(node, 'the number overflows int') : compileConstant(node.value);
+      return node.value === undefined
+        ? (frame) => frame.fail(node, 'the number overflows int')
+        : compileConstant(node.value);
     case 'variable': {
       const { slot } = node;
-      if (slot === UNBOUND_SLOT) return (frame) => frame.fail(node, 'undefined variable', 'It is declared only in another branch.');
+      if (slot === UNBOUND_SLOT)
+        return (frame) => frame.fail(node, 'undefined variable', 'It is declared only in another branch.');
       return (frame) => {
         if (frame.tracer) frame.tracer.last = frame.traces[slot];
         return frame.values[slot];
@@ -66,8 +81,15 @@ function compileOperand(node: OperandNode, functions: FunctionTable): Evaluator 
   }
 }
 
-function compileFunction({ name }: FunctionName, range: Range, written: readonly Argument[], isPiped: boolean, functions: FunctionTable): Invoker {
-  if ((name === 'and' || name === 'or') && (isPiped || written.length > 0)) return compileLogic(name === 'or', range, written, isPiped);
+function compileFunction(
+  { name }: FunctionName,
+  range: Range,
+  written: readonly Argument[],
+  isPiped: boolean,
+  functions: FunctionTable,
+): Invoker {
+  if ((name === 'and' || name === 'or') && (isPiped || written.length > 0))
+    return compileLogic(name === 'or', range, written, isPiped);
   return compileCall({ name, range, definition: functions[name]!, written, isPiped, hasReceiver: false });
 }
 
@@ -139,17 +161,28 @@ function fieldOf(frame: Frame, chain: Chain, receiver: Operand, index: number): 
     if (value !== undefined) return value;
     const { missingKey } = frame.execution.options;
     if (missingKey === 'zero') return receiver.type.zero ?? null;
-    return missingKey === 'invalid' ? undefined : frame.fail(chain, `map has no entry for key "${name}"`, 'Set it, or read it with get, dig or index.');
+    return missingKey === 'invalid'
+      ? undefined
+      : frame.fail(chain, `map has no entry for key "${name}"`, 'Set it, or read it with get, dig or index.');
   }
   if (receiver === undefined) {
-    return frame.execution.options.missingKey === 'error' ? frame.fail(chain, `nil data; no entry for key "${name}"`) : undefined;
+    return frame.execution.options.missingKey === 'error'
+      ? frame.fail(chain, `nil data; no entry for key "${name}"`)
+      : undefined;
   }
   if (receiver === null) {
     const rest = chain.names.slice(index).join('.');
     const parent = frame.template.source.text.slice(chain.start, chain.end - rest.length - 1) || '.';
-    return frame.fail(chain, `nil pointer evaluating interface {}.${name}: ${parent} is missing or null`, `Set it, or let the template allow for that: (${parent}).${rest}`);
+    return frame.fail(
+      chain,
+      `nil pointer evaluating interface {}.${name}: ${parent} is missing or null`,
+      `Set it, or let the template allow for that: (${parent}).${rest}`,
+    );
   }
   if (receiver instanceof GoStruct && receiver.fields.has(name)) return receiver.fields.get(name);
-  const hint = name === 'Values' || name === 'Release' ? `Inside with and range the dot changes; $.${name} starts from the top.` : undefined;
+  const hint =
+    name === 'Values' || name === 'Release'
+      ? `Inside with and range the dot changes; $.${name} starts from the top.`
+      : undefined;
   return frame.fail(chain, `can't evaluate field ${name} in type ${typeOf(receiver).name}`, hint);
 }

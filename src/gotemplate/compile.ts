@@ -127,7 +127,11 @@ class Compiler {
       const collection = evaluate(frame);
       const turns = turnsOf(collection);
       if (!turns || (turns.isCount && keySlot !== undefined)) {
-        return frame.fail(control.pipeline, `range can't iterate over a value of type ${typeOf(collection).name}`, 'It takes a list, a map or an integer.');
+        return frame.fail(
+          control.pipeline,
+          `range can't iterate over a value of type ${typeOf(collection).name}`,
+          'It takes a list, a map or an integer.',
+        );
       }
       if (turns.count <= 0) {
         const jump = tracer ? tracer.decideEmptyRange(frame, control, body, otherwise) : otherwise(frame);
@@ -164,7 +168,8 @@ function turnsOf(collection: Operand): Turns | undefined {
     return { count: keys.length, keys, itemAt: (i) => items[i]! };
   }
   if (collection === undefined) return { count: 0, itemAt: () => null };
-  if (collection instanceof Uint8Array) return { count: collection.length, itemAt: (i) => new Int(BigInt(collection[i]!), UINT8) };
+  if (collection instanceof Uint8Array)
+    return { count: collection.length, itemAt: (i) => new Int(BigInt(collection[i]!), UINT8) };
   if (typeof collection === 'bigint') return { count: Number(collection), isCount: true, itemAt: BigInt };
   if (!(collection instanceof Int)) return undefined;
   return { count: Number(collection.value), isCount: true, itemAt: (i) => new Int(BigInt(i), collection.type) };

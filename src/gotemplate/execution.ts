@@ -86,7 +86,8 @@ export class Execution implements CallContext {
     const result = remembered ? this.repeatRandom(remembered, args) : body.apply(this, args as never[]);
     if (typeof result === 'string' && result.length > this.mostBytes) throw new LimitError('output-bytes');
     // A function's work grows with what it makes, so a loop over large results runs out of steps in time too.
-    this.stepsLeft -= typeof result === 'string' ? 1 + (result.length >> 8) : Array.isArray(result) ? 1 + (result.length >> 4) : 1;
+    this.stepsLeft -=
+      typeof result === 'string' ? 1 + (result.length >> 8) : Array.isArray(result) ? 1 + (result.length >> 4) : 1;
     return result;
   }
 
@@ -102,9 +103,17 @@ export class Execution implements CallContext {
 
   include(name: string, data: Value): string {
     if (!this.has(name)) {
-      throw new FathomError(`no template "${name}"`, { hint: 'Check the name, and that the chart which defines it is present and enabled.' });
+      throw new FathomError(`no template "${name}"`, {
+        hint: 'Check the name, and that the chart which defines it is present and enabled.',
+      });
     }
-    const callee = this.callTemplate(this.caller, this.call.range, name, data ?? undefined, this.tracer?.argumentTraces.at(-1));
+    const callee = this.callTemplate(
+      this.caller,
+      this.call.range,
+      name,
+      data ?? undefined,
+      this.tracer?.argumentTraces.at(-1),
+    );
     this.tracer?.produced(callee.spans.build());
     return callee.text;
   }
@@ -120,7 +129,9 @@ export class Execution implements CallContext {
     try {
       const { main, defines } = this.set.dialect.parseText(text);
       if (defines.size > 0) this.privateDefines = { templates: defines, evaluated, outer: privateDefines };
-      const rendered = this.finish(this.runNested(caller, range, 'tpl', main, evaluated, data ?? undefined, tracer?.argumentTraces.at(-1)));
+      const rendered = this.finish(
+        this.runNested(caller, range, 'tpl', main, evaluated, data ?? undefined, tracer?.argumentTraces.at(-1)),
+      );
       tracer?.produced(rendered.spans);
       return rendered.text;
     } catch (error) {
@@ -131,7 +142,7 @@ export class Execution implements CallContext {
       const details = { place: evaluated.place, hint: error.hint, notes };
       const trace = tracer?.evaluationFailure(evaluated.trace, error);
       if (tracer?.isLenient) return '';
-      throw new TemplateError(`in the text given to tpl: ${error.message}`, details, trace);
+      throw new TemplateError(`in the text given to tpl: ${error.message}`, details, trace, isParseError ? [] : error.args);
     } finally {
       this.privateDefines = privateDefines;
     }
@@ -145,7 +156,15 @@ export class Execution implements CallContext {
     return undefined;
   }
 
-  private runNested(caller: Frame, site: Range, name: string, template: Template, evaluated: Evaluated | undefined, data: Operand, trace: Trace | undefined): Frame {
+  private runNested(
+    caller: Frame,
+    site: Range,
+    name: string,
+    template: Template,
+    evaluated: Evaluated | undefined,
+    data: Operand,
+    trace: Trace | undefined,
+  ): Frame {
     const calls = this.tracer?.enter(caller, site);
     try {
       if (--this.depthLeft < 0) throw new LimitError('include-depth');
@@ -153,7 +172,10 @@ export class Execution implements CallContext {
     } catch (error) {
       if (error instanceof LimitError) error.place ??= caller.placeOf(site);
       else if (error instanceof FathomError && error.notes.length < MOST_CALLER_NOTES) {
-        error.notes.push({ message: name === 'tpl' ? 'inside this tpl' : `inside "${name}", called here`, place: caller.placeOf(site) });
+        error.notes.push({
+          message: name === 'tpl' ? 'inside this tpl' : `inside "${name}", called here`,
+          place: caller.placeOf(site),
+        });
       }
       throw error;
     } finally {
@@ -162,7 +184,13 @@ export class Execution implements CallContext {
     }
   }
 
-  private run(name: string, template: Template, evaluated: Evaluated | undefined, data: Operand, trace: Trace | undefined): Frame {
+  private run(
+    name: string,
+    template: Template,
+    evaluated: Evaluated | undefined,
+    data: Operand,
+    trace: Trace | undefined,
+  ): Frame {
     const frame = new Frame(this, name, template, evaluated);
     frame.values[ROOT_SLOT] = frame.values[DOT_SLOT] = data;
     if (this.tracer) frame.traces[ROOT_SLOT] = frame.traces[DOT_SLOT] = trace;
@@ -200,5 +228,7 @@ export class Execution implements CallContext {
 function exhausted(error: RangeError): Error {
   if (/string length/i.test(error.message)) return new LimitError('output-bytes');
   if (!/call stack/i.test(error.message)) return error;
-  return new FathomError('templates or values are nested too deeply', { hint: 'Look for a template that includes itself, or a map that holds itself.' });
+  return new FathomError('templates or values are nested too deeply', {
+    hint: 'Look for a template that includes itself, or a map that holds itself.',
+  });
 }

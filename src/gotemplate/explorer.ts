@@ -71,7 +71,11 @@ export class Explorer {
     const reads = new Map<Leaf, Place>();
     this.current = { ...branch, reads };
     Object.assign(this.tracer, { file, calls: branch.calls, when: undefined, isLenient: true });
-    Object.assign(frame.execution, { privateDefines: branch.privateDefines, stepsLeft: MOST_STEPS_PER_BRANCH, depthLeft: MOST_DEPTH });
+    Object.assign(frame.execution, {
+      privateDefines: branch.privateDefines,
+      stepsLeft: MOST_STEPS_PER_BRANCH,
+      depthLeft: MOST_DEPTH,
+    });
     try {
       branch.run(frame);
     } catch (error) {

@@ -5,6 +5,7 @@ import type { Trace } from '../model/trace.ts';
 import type { Value } from '../model/value.ts';
 import type { Execution } from './execution.ts';
 import type { Range, Template } from './syntax.ts';
+import type { TracedValue } from './trace-log.ts';
 import type { Tracer } from './tracer.ts';
 
 /** `undefined` is Go's invalid value, which has no fields and no error for them; `null` is a nil interface, which has. */
@@ -21,10 +22,13 @@ export interface Evaluated {
 export class TemplateError extends FathomError {
   /** The values that the failing action was working on; only in traced mode. */
   readonly trace: Trace | undefined;
+  /** Where a function failed, its arguments: the message may quote them. Only in traced mode. */
+  readonly args: readonly TracedValue[];
 
-  constructor(message: string, details: ErrorDetails, trace: Trace | undefined) {
+  constructor(message: string, details: ErrorDetails, trace: Trace | undefined, args: readonly TracedValue[] = []) {
     super(message, details);
     this.trace = trace;
+    this.args = args;
   }
 }
 
@@ -74,7 +78,7 @@ export class Frame {
   fail(range: Range, message: string, hint?: string, cause?: unknown): undefined {
     if (this.tracer?.isLenient) return undefined;
     const place = { source: this.template.source, offset: range.start, length: range.end - range.start };
-    throw new TemplateError(message, { place, hint, cause }, this.tracer?.last);
+    throw new TemplateError(message, { place, hint, cause }, this.tracer?.last, cause ? this.tracer?.failedArguments : []);
   }
 }
 

@@ -6,7 +6,9 @@ const shapes = new WeakMap<readonly Statement[], boolean>();
 export function printsWholeLines(statements: readonly Statement[], text: string): boolean {
   let result = shapes.get(statements);
   if (result === undefined) {
-    const printing = statements.filter((statement) => statement.kind !== 'action' || statement.pipeline.slots.length === 0);
+    const printing = statements.filter(
+      (statement) => statement.kind !== 'action' || statement.pipeline.slots.length === 0,
+    );
     // A branch that only sets variables prints nothing, and so has no part in a line either.
     result = printing.length === 0 || printing.some((statement) => breaksLine(statement, text));
     shapes.set(statements, result);

@@ -1,8 +1,17 @@
 import { fromBytes, toBytes } from '../model/bytes.ts';
 import { type Int, int } from '../model/value.ts';
 
-const ESCAPE = /\\(?:([0-7]{3})|x([\da-fA-F]{2})|u([\da-fA-F]{4})|U([\da-fA-F]{8})|([^]))/g;
-const SIMPLE_ESCAPES: Readonly<Record<string, string>> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v', '\\': '\\' };
+const ESCAPE = /\\(?:([0-7]{3})|x([\da-fA-F]{2})|u([\da-fA-F]{4})|U([\da-fA-F]{8})|(.))/gs;
+const SIMPLE_ESCAPES: Readonly<Record<string, string>> = {
+  a: '\x07',
+  b: '\b',
+  f: '\f',
+  n: '\n',
+  r: '\r',
+  t: '\t',
+  v: '\v',
+  '\\': '\\',
+};
 
 /** The text of a Go string or character literal, or undefined where an escape is invalid. */
 export function unquote(literal: string): string | undefined {
@@ -44,7 +53,9 @@ export function parseNumber(literal: string): Int | number | 'overflow' | undefi
   }
   const [, hexSign, whole = '', fraction = '', exponent] = HEX_FLOAT.exec(bare) ?? [];
   let float = Number.NaN;
-  if (whole || fraction) float = Number(`0x${whole}${fraction}`) * 2 ** (Number(exponent) - 4 * fraction.length) * (hexSign === '-' ? -1 : 1);
+  if (whole || fraction)
+    float =
+      Number(`0x${whole}${fraction}`) * 2 ** (Number(exponent) - 4 * fraction.length) * (hexSign === '-' ? -1 : 1);
   else if (DECIMAL.test(literal) && /[.eE]/.test(literal)) float = Number(bare);
   return Number.isFinite(float) ? float : undefined;
 }

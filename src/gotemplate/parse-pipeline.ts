@@ -16,7 +16,11 @@ const CHARACTER = /'[^'\\\n]*(?:\\.[^'\\\n]*)*'/y;
 const NUMBER = /[+-]?(?:0[xX][\w.]*(?:(?<=[pP])[+-]\w*)?|\w*(?:\.\w*)?(?:(?<=[eE])[+-]\w*)?)/y;
 const NON_ASCII = /[\x80-\uffff]/;
 const NO_SLOTS: readonly number[] = [];
-const KEYWORD_CONSTANTS = new Map<string, Value>([['true', true], ['false', false], ['nil', null]]);
+const KEYWORD_CONSTANTS = new Map<string, Value>([
+  ['true', true],
+  ['false', false],
+  ['nil', null],
+]);
 
 export const isSpace = (code: number): boolean => code === 32 || code === 10 || code === 9 || code === 13;
 
@@ -42,7 +46,10 @@ export class PipelineParser {
   protected unexpected(context: string): never {
     if (this.at >= this.text.length) this.fail('unclosed action', this.text.lastIndexOf('{{'), 'Close it with }}.');
     const found = this.isAtClose() ? '}}' : String.fromCodePoint(this.text.codePointAt(this.at)!);
-    const hint = found === '-' ? 'Reach a key that has a dash with index, as in (index .Values "my-key"). To trim, write " -}}" with a space.' : undefined;
+    const hint =
+      found === '-'
+        ? 'Reach a key that has a dash with index, as in (index .Values "my-key"). To trim, write " -}}" with a space.'
+        : undefined;
     this.fail(`unexpected ${JSON.stringify(found)} in ${context}`, this.at, hint);
   }
 
@@ -79,8 +86,12 @@ export class PipelineParser {
       this.at = this.text.indexOf('`', start + 1) + 1;
       if (this.at === 0) this.fail('unterminated raw quoted string', start, 'Close it with `.');
     } else if (code !== 34) this.unexpected(context);
-    else if (this.match(STRING) === undefined) this.fail('unterminated quoted string', start, 'Close it with " on the same line.');
-    return unquote(this.text.slice(start, this.at)) ?? this.fail('invalid escape in a quoted string', start, 'Write a backslash as \\\\, or use `backquotes`.');
+    else if (this.match(STRING) === undefined)
+      this.fail('unterminated quoted string', start, 'Close it with " on the same line.');
+    return (
+      unquote(this.text.slice(start, this.at)) ??
+      this.fail('invalid escape in a quoted string', start, 'Write a backslash as \\\\, or use `backquotes`.')
+    );
   }
 
   /** Stops before the closing `}}` or `)`. */
@@ -94,7 +105,11 @@ export class PipelineParser {
       const command = this.command();
       const head = command[0]!;
       if (commands.length > 0 && (head.kind === 'constant' || this.text.slice(head.start, head.end) === '.')) {
-        this.fail(`non executable command in pipeline stage ${commands.length + 1}`, head.start, 'Only a function can follow |.');
+        this.fail(
+          `non executable command in pipeline stage ${commands.length + 1}`,
+          head.start,
+          'Only a function can follow |.',
+        );
       }
       commands.push(command);
       end = command[command.length - 1]!.end;
@@ -140,7 +155,8 @@ export class PipelineParser {
     const startsWithField = this.text.charCodeAt(start) === 46;
     let fields = startsWithField ? this.match(FIELDS) : undefined;
     const target: Operand = fields ? { kind: 'variable', start, end: start, slot: this.scope.dotSlot } : this.term();
-    if (!startsWithField && target.kind !== 'constant' && this.text.charCodeAt(this.at) === 46) fields = this.match(FIELDS);
+    if (!startsWithField && target.kind !== 'constant' && this.text.charCodeAt(this.at) === 46)
+      fields = this.match(FIELDS);
     if (!fields) return target;
     return { kind: 'chain', start, end: this.at, target, names: this.checkName(fields).slice(1).split('.') };
   }
@@ -153,13 +169,18 @@ export class PipelineParser {
     if (code === 36) return this.variable();
     if (code === 39) return this.character();
     const isDigitAt = (offset: number) => this.text[offset]! >= '0' && this.text[offset]! <= '9';
-    if (code === 46 && !isDigitAt(start + 1)) return { kind: 'variable', start, end: ++this.at, slot: this.scope.dotSlot };
+    if (code === 46 && !isDigitAt(start + 1))
+      return { kind: 'variable', start, end: ++this.at, slot: this.scope.dotSlot };
     if (code === 46 || code === 43 || code === 45 || isDigitAt(start)) return this.number();
     const name = this.word();
     if (name === '') this.unexpected('command');
     if (Object.hasOwn(this.functions, name)) return { kind: 'function', start, end: this.at, name };
     if (KEYWORD_CONSTANTS.has(name)) return this.constant(start, KEYWORD_CONSTANTS.get(name));
-    this.fail(`function "${name}" not defined`, start, 'Check the spelling. A field starts with a dot, and text needs quotes.');
+    this.fail(
+      `function "${name}" not defined`,
+      start,
+      'Check the spelling. A field starts with a dot, and text needs quotes.',
+    );
   }
 
   private constant(start: number, value: Value | undefined): Operand {
@@ -179,7 +200,8 @@ export class PipelineParser {
   private variable(): Operand {
     const start = this.at++;
     const name = `$${this.word()}`;
-    const slot = this.scope.find(name) ?? this.fail(`undefined variable "${name}"`, start, `Declare it first, with ${name} := ….`);
+    const slot =
+      this.scope.find(name) ?? this.fail(`undefined variable "${name}"`, start, `Declare it first, with ${name} := ….`);
     return { kind: 'variable', start, end: this.at, slot };
   }
 
@@ -198,7 +220,8 @@ export class PipelineParser {
   }
 
   private checkName(name: string): string {
-    if (NON_ASCII.test(name) && /[^\p{L}\p{Nd}_.$]/u.test(name)) this.fail(`bad character in ${JSON.stringify(name)}`, this.at - name.length);
+    if (NON_ASCII.test(name) && /[^\p{L}\p{Nd}_.$]/u.test(name))
+      this.fail(`bad character in ${JSON.stringify(name)}`, this.at - name.length);
     return name;
   }
 }

@@ -20,7 +20,8 @@ class FileParser extends PipelineParser {
 
   parse(): ParsedFile {
     const body = this.statements();
-    if (this.ending !== 'file') this.fail(`unexpected {{${this.ending}}}`, this.actionStart, 'No if, with, range or define is open here.');
+    if (this.ending !== 'file')
+      this.fail(`unexpected {{${this.ending}}}`, this.actionStart, 'No if, with, range or define is open here.');
     return { main: { source: this.source, body, slotCount: this.scope.slotCount }, defines: this.defines };
   }
 
@@ -140,7 +141,11 @@ class FileParser extends PipelineParser {
       return this.statements();
     }
     if (chained !== kind || kind === 'range') {
-      this.fail(`unexpected {{else ${chained}}} in ${kind}`, start, `Write {{ else }}{{ ${chained} … }}, with one more {{ end }}.`);
+      this.fail(
+        `unexpected {{else ${chained}}} in ${kind}`,
+        start,
+        `Write {{ else }}{{ ${chained} … }}, with one more {{ end }}.`,
+      );
     }
     return [this.control(kind, start)];
   }
@@ -160,7 +165,12 @@ class FileParser extends PipelineParser {
   }
 
   private define(start: number): void {
-    if (this.depth > 0) this.fail('unexpected define inside another block', start, 'An {{ end }} is missing above, or the define must move to the top level.');
+    if (this.depth > 0)
+      this.fail(
+        'unexpected define inside another block',
+        start,
+        'An {{ end }} is missing above, or the define must move to the top level.',
+      );
     const name = this.quoted('define clause');
     this.closeAction('define clause');
     this.namedBody('define', name, start);
@@ -177,9 +187,11 @@ class FileParser extends PipelineParser {
     this.scope = outer;
     const earlier = this.defines.get(name);
     if (!earlier || isBlank(earlier)) this.defines.set(name, template);
-    else if (!isBlank(template)) this.fail(`multiple definition of template "${name}"`, start, 'Remove or rename one of the two in this file.');
+    else if (!isBlank(template))
+      this.fail(`multiple definition of template "${name}"`, start, 'Remove or rename one of the two in this file.');
   }
 }
 
 /** Parses Go's text/template. A name that is not in `functions` is an error, even in a branch that never runs. */
-export const parseFile = (source: Source, functions: FunctionTable): ParsedFile => new FileParser(source, functions).parse();
+export const parseFile = (source: Source, functions: FunctionTable): ParsedFile =>
+  new FileParser(source, functions).parse();

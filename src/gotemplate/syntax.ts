@@ -92,4 +92,6 @@ export interface Chain extends Range {
 
 /** A template with nothing but white space never replaces another of its name. */
 export const isBlank = ({ body, source }: Template): boolean =>
-  body.every((statement) => statement.kind === 'text' && !/[^\s]/.test(source.text.slice(statement.start, statement.end)));
+  body.every(
+    (statement) => statement.kind === 'text' && !/[^\s]/.test(source.text.slice(statement.start, statement.end)),
+  );

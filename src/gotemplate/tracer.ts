@@ -1,5 +1,5 @@
 import { dependenciesOf, isLeaf } from '../model/dependencies.ts';
-import { deepTrace, entryTrace } from '../model/entry-trace.ts';
+import { deepTrace, entryTrace, everything, keyTrace } from '../model/entry-trace.ts';
 import type { FathomError } from '../model/errors.ts';
 import type { MapEntry } from '../model/function.ts';
 import { traceOfRange } from '../model/spans.ts';
@@ -29,6 +29,8 @@ export class Tracer {
   when: Condition | undefined;
   calls: CallChain | undefined;
   file = '';
+  /** Those of the last function that failed. */
+  failedArguments: readonly TracedValue[] = [];
   /** Errors give a missing value instead of stopping the render. */
   isLenient: boolean;
   private readonly log: TraceLog;
@@ -81,7 +83,13 @@ export class Tracer {
     const first = spans.spans.length;
     if (evaluated) spans.copy(evaluated.trace, start, end);
     else spans.literal({ source: frame.template.source, offset: start }, end - start);
-    spans.print(first, evaluated?.place ?? { source: frame.template.source, offset: start }, this.when, this.calls, undefined);
+    spans.print(
+      first,
+      evaluated?.place ?? { source: frame.template.source, offset: start },
+      this.when,
+      this.calls,
+      undefined,
+    );
   }
 
   printValue(frame: Frame, statement: Action | TemplateCall, value: Operand, text: string): void {
@@ -103,30 +111,53 @@ export class Tracer {
     return this.branch(frame, control, false, body, otherwise, true);
   }
 
-  private branch(frame: Frame, control: Control, isTruthy: boolean, body: Runner, otherwise: Runner, hasNoItem: boolean): ReturnType<Runner> {
+  private branch(
+    frame: Frame,
+    control: Control,
+    isTruthy: boolean,
+    body: Runner,
+    otherwise: Runner,
+    hasNoItem: boolean,
+  ): ReturnType<Runner> {
     const place = frame.placeOf(control);
-    const reversed = this.log.reversed.find((other) => other.place.source === place.source && other.place.offset === place.offset);
+    const reversed = this.log.reversed.find(
+      (other) => other.place.source === place.source && other.place.offset === place.offset,
+    );
     const holds = reversed ? !reversed.holds : isTruthy;
     const condition: Condition = { kind: 'condition', place, test: this.last, holds, outer: this.when };
     const skipped = holds ? control.otherwise : control.body;
     if (skipped.length > 0) {
       const fork = this.explorer.remember(skipped, frame, condition, holds ? otherwise : body);
-      if (fork && hasNoItem) for (const slot of [control.dotSlot, ...control.pipeline.slots]) fork.values[slot] = undefined;
+      if (fork && hasNoItem)
+        for (const slot of [control.dotSlot, ...control.pipeline.slots]) fork.values[slot] = undefined;
       if (!this.explorer.current) this.log.decisions.push({ file: this.file, condition });
       frame.spans.skip(place, condition, printsWholeLines(skipped, frame.template.source.text));
     }
     return this.under(condition, frame, control, holds ? body : otherwise);
   }
 
-  takeTurn(frame: Frame, control: Control, collection: Operand, trace: Trace | undefined, key: string | number, body: Runner): ReturnType<Runner> {
+  takeTurn(
+    frame: Frame,
+    control: Control,
+    collection: Operand,
+    trace: Trace | undefined,
+    key: string | number,
+    body: Runner,
+  ): ReturnType<Runner> {
     const item = entryTrace(collection, trace, key);
     const { slots } = control.pipeline;
     this.noteRead(item, frame, control);
     frame.traces[control.dotSlot] = item;
     if (slots.length > 0) frame.traces[slots.at(-1)!] = item;
-    // The key is there because the entry is, but it does not change with the entry's value.
-    if (slots.length > 1) frame.traces[slots[0]!] = guarded(undefined, item);
-    const condition: Condition = { kind: 'condition', place: frame.placeOf(control), test: item, holds: true, outer: this.when, isTurn: true };
+    if (slots.length > 1) frame.traces[slots[0]!] = keyTrace(collection, trace, key);
+    const condition: Condition = {
+      kind: 'condition',
+      place: frame.placeOf(control),
+      test: item,
+      holds: true,
+      outer: this.when,
+      isTurn: true,
+    };
     return this.under(condition, frame, control, body);
   }
 
@@ -143,7 +174,13 @@ export class Tracer {
   }
 
   skipOperands(frame: Frame, range: Range, operands: readonly Evaluator[], holds: boolean): void {
-    const condition: Condition = { kind: 'condition', place: frame.placeOf(range), test: this.last, holds, outer: this.when };
+    const condition: Condition = {
+      kind: 'condition',
+      place: frame.placeOf(range),
+      test: this.last,
+      holds,
+      outer: this.when,
+    };
     this.explorer.remember(range, frame, condition, (fork) => operands.map((evaluate) => evaluate(fork)));
   }
 
@@ -176,7 +213,6 @@ export class Tracer {
   call(frame: Frame, call: Call, operands: Operand[], traces: (Trace | undefined)[]): Operand {
     const { definition, name } = call;
     const args = operands as Value[];
-    const everything = () => joinAll(operands.map((value, i) => deepTrace(value, traces[i])));
     if (this.isLenient && (operands.includes(undefined) || (definition.input && this.explorer.current))) {
       this.last = joinAll(traces);
       return undefined;
@@ -189,6 +225,7 @@ export class Tracer {
       result = this.execution.invoke(frame, call, args);
     } catch (error) {
       this.last = joinAll(traces);
+      this.failedArguments = args.map((value, i) => ({ value, trace: traces[i] }));
       throw error;
     } finally {
       this.running = outer;
@@ -197,12 +234,17 @@ export class Tracer {
     if (running.produced) this.last = running.produced.trace;
     else if (definition.rule) {
       const passedOver = (loser: number, winner: number) =>
-        this.noteLoss(running, { value: args[loser]!, trace: traces[loser] }, { value: args[winner]!, trace: traces[winner] });
+        this.noteLoss(
+          running,
+          { value: args[loser]!, trace: traces[loser] },
+          { value: args[winner]!, trace: traces[winner] },
+        );
       this.last = definition.rule({ args, traces, result, passedOver });
       this.noteRead(this.last, frame, call.range);
     } else {
-      this.last = definition.input ? joinAll([everything(), input(definition.input, name)]) : everything();
-      if (this.explorer.current) for (const leaf of dependenciesOf(this.last).from) this.noteRead(leaf, frame, call.range);
+      this.last = joinAll([everything({ args, traces }), definition.input && input(definition.input, name)]);
+      if (this.explorer.current)
+        for (const leaf of dependenciesOf(this.last).from) this.noteRead(leaf, frame, call.range);
       shareWithEntries(result, this.last);
     }
     if (running.writes) this.markWrites(running, running.writes);
@@ -222,7 +264,14 @@ export class Tracer {
   private noteLoss({ frame, call }: RunningCall, loser: TracedValue, winner: TracedValue): void {
     if (this.explorer.current || !loser.trace || loser.trace === winner.trace) return;
     const isForBeingEmpty = !isTrue(loser.value) && !call.name.includes('Overwrite');
-    this.log.losses.push({ functionName: call.name, place: frame.placeOf(call.range), calls: this.calls, loser, winner, isForBeingEmpty });
+    this.log.losses.push({
+      functionName: call.name,
+      place: frame.placeOf(call.range),
+      calls: this.calls,
+      loser,
+      winner,
+      isForBeingEmpty,
+    });
   }
 
   private markWrites({ frame, call }: RunningCall, writes: readonly MapEntry[]): void {

@@ -9,7 +9,8 @@ export interface Dependencies {
   readonly conditions: ReadonlySet<Condition>;
 }
 
-export const isLeaf = (trace: Trace): trace is Leaf => trace.kind === 'origin' || trace.kind === 'absent' || trace.kind === 'input';
+export const isLeaf = (trace: Trace): trace is Leaf =>
+  trace.kind === 'origin' || trace.kind === 'absent' || trace.kind === 'input';
 export const isOrigin = (trace: Trace | undefined): trace is Origin => trace?.kind === 'origin';
 
 const NONE: Dependencies = { from: new Set(), when: new Set(), conditions: new Set() };

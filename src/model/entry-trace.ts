@@ -1,9 +1,13 @@
-import type { TraceRule } from './function.ts';
+import type { TracedCall, TraceRule } from './function.ts';
 import { guarded, joinAll, type Trace } from './trace.ts';
 import { GoMap, type Value } from './value.ts';
 
 /** The trace of one entry of a container that has `trace`. Entries without one of their own share the container's. */
-export function entryTrace(container: Value | undefined, trace: Trace | undefined, key: string | number): Trace | undefined {
+export function entryTrace(
+  container: Value | undefined,
+  trace: Trace | undefined,
+  key: string | number,
+): Trace | undefined {
   const chosenBy = trace?.kind === 'guarded' ? trace.when : undefined;
   if (container instanceof GoMap && typeof key === 'string') {
     if (!container.has(key)) {
@@ -14,6 +18,12 @@ export function entryTrace(container: Value | undefined, trace: Trace | undefine
     return guarded(container.traces[key as number], chosenBy);
   }
   return joinAll([trace]);
+}
+
+/** A key is there because its entry is, but its text does not change with the entry's value. */
+export function keyTrace(container: Value | undefined, trace: Trace | undefined, key: string | number): Trace | undefined {
+  const text = container instanceof GoMap ? container.keyTraces?.get(key as string) : undefined;
+  return guarded(joinAll([text]), entryTrace(container, trace, key));
 }
 
 /** What a value depends on down to its last leaf. A container with entries only decides that they are there. */
@@ -28,6 +38,7 @@ export function deepTrace(value: Value | undefined, trace: Trace | undefined): T
     else if (!seen.has(item)) {
       seen.add(item);
       (item.traces ? shapes : data).push(own);
+      if (item instanceof GoMap && item.keyTraces) data.push(...item.keyTraces.values());
       if (item instanceof GoMap) for (const [key, entry] of item) pending.push([entry, item.traces?.get(key)]);
       else for (const [i, entry] of item.entries()) pending.push([entry, item.traces?.[i]]);
     }
@@ -41,3 +52,7 @@ function hasEntries(value: Value | undefined): value is GoMap | Extract<Value, V
 
 /** The rule of a function that looks at its arguments' type, size or emptiness, and not into their entries. */
 export const shapeOf: TraceRule = ({ traces }) => joinAll(traces);
+
+/** The rule of a function that has no finer one. */
+export const everything = ({ args, traces }: Pick<TracedCall, 'args' | 'traces'>): Trace | undefined =>
+  joinAll(args.map((value, i) => deepTrace(value, traces[i])));

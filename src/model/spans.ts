@@ -106,7 +106,13 @@ export class SpansBuilder {
   }
 
   /** Records that the action at `place` printed the spans from index `first` on, under `when`. */
-  print(first: number, place: Place, when: Trace | undefined, calls: CallChain | undefined, alsoFrom: Trace | undefined): void {
+  print(
+    first: number,
+    place: Place,
+    when: Trace | undefined,
+    calls: CallChain | undefined,
+    alsoFrom: Trace | undefined,
+  ): void {
     for (let i = first; i < this.spans.length; i++) {
       const span = this.spans[i]!;
       span.when = isWithin(span.when, when) ? span.when : join(span.when, when);

@@ -68,6 +68,8 @@ export class GoMap extends Map<string, Value> {
   isNil = false;
   /** Where each entry came from; only in traced mode. */
   traces: Map<string, Trace | undefined> | undefined = undefined;
+  /** Where the text of a key came from, for keys that a template computed; only in traced mode. */
+  keyTraces: Map<string, Trace | undefined> | undefined = undefined;
   /** This map's place in the merged values, which names the keys that are missing from it; only in traced mode. */
   path: KeyPath | undefined = undefined;
 
@@ -87,12 +89,14 @@ export class GoMap extends Map<string, Value> {
   /** Every move of an entry between maps goes through here, so that its trace moves too. */
   copyEntry(from: GoMap, key: string, value: Value = from.get(key) ?? null): void {
     this.setTraced(key, value, from.traces?.get(key));
+    if (from.keyTraces?.has(key)) this.keyTraces = (this.keyTraces ?? new Map()).set(key, from.keyTraces.get(key));
   }
 
   shallowCopy(): GoMap {
     const copy = new GoMap();
     for (const [key, value] of this) copy.set(key, value);
     if (this.traces) copy.traces = new Map(this.traces);
+    if (this.keyTraces) copy.keyTraces = new Map(this.keyTraces);
     copy.path = this.path;
     return copy;
   }
@@ -151,6 +155,7 @@ export function deepCopy(value: Value): Value {
     copy.isNil = value.isNil;
     copy.path = value.path;
     if (value.traces) copy.traces = new Map(value.traces);
+    if (value.keyTraces) copy.keyTraces = new Map(value.keyTraces);
     return copy;
   }
   if (!Array.isArray(value)) return value;
