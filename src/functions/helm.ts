@@ -4,6 +4,7 @@ import { printingFunctions } from './printing.ts';
 import { serializationFunctions } from './serialization.ts';
 import { sprigFunctions } from './sprig.ts';
 import { templatingFunctions } from './templating.ts';
+import { withTraceRules } from './trace-rules/index.ts';
 
 const tables = new WeakMap<HelmProfile, FunctionTable>();
 
@@ -11,7 +12,7 @@ const tables = new WeakMap<HelmProfile, FunctionTable>();
 export function helmFunctions(profile: HelmProfile): FunctionTable {
   let table = tables.get(profile);
   if (!table) {
-    table = { ...printingFunctions, ...sprigFunctions, ...serializationFunctions(profile), ...templatingFunctions };
+    table = withTraceRules({ ...printingFunctions, ...sprigFunctions, ...serializationFunctions(profile), ...templatingFunctions });
     tables.set(profile, table);
   }
   return table;

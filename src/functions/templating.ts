@@ -1,6 +1,12 @@
 import { FathomError } from '../model/errors.ts';
 import { type FunctionTable, fn, reading } from '../model/function.ts';
+import { everything } from '../model/entry-trace.ts';
+import { guarded, input } from '../model/trace.ts';
 import { deepCopy } from '../model/value.ts';
+
+const lookup = fn(['string', 'string', 'string', 'string'], function (apiVersion, kind, namespace, name) {
+  return deepCopy(this.world.lookup({ apiVersion, kind, namespace, name }));
+});
 
 /** Helm's functions that run templates, stop a render, or ask the cluster. */
 export const templatingFunctions: FunctionTable = {
@@ -17,10 +23,8 @@ export const templatingFunctions: FunctionTable = {
   fail: fn(['string'], (message) => {
     throw new FathomError(message);
   }),
-  lookup: reading(
-    'lookup',
-    fn(['string', 'string', 'string', 'string'], function (apiVersion, kind, namespace, name) {
-      return deepCopy(this.world.lookup({ apiVersion, kind, namespace, name }));
-    }),
-  ),
+  lookup: {
+    ...reading('lookup', lookup),
+    rule: (call) => guarded(input('lookup', `lookup ${call.args[1]}`), everything(call)),
+  },
 };

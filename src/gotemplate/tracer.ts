@@ -245,8 +245,8 @@ export class Tracer {
       this.last = joinAll([everything({ args, traces }), definition.input && input(definition.input, name)]);
       if (this.explorer.current)
         for (const leaf of dependenciesOf(this.last).from) this.noteRead(leaf, frame, call.range);
-      shareWithEntries(result, this.last);
     }
+    if (!definition.rule || definition.input) shareWithEntries(result, this.last);
     if (running.writes) this.markWrites(running, running.writes);
     return result;
   }

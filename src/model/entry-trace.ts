@@ -1,6 +1,6 @@
 import type { TracedCall, TraceRule } from './function.ts';
 import { guarded, joinAll, type Trace } from './trace.ts';
-import { GoMap, type Value } from './value.ts';
+import { GoMap, type List, type Value } from './value.ts';
 
 /** The trace of one entry of a container that has `trace`. Entries without one of their own share the container's. */
 export function entryTrace(
@@ -46,7 +46,7 @@ export function deepTrace(value: Value | undefined, trace: Trace | undefined): T
   return guarded(joinAll(data), joinAll(shapes));
 }
 
-function hasEntries(value: Value | undefined): value is GoMap | Extract<Value, Value[]> {
+export function hasEntries(value: Value | undefined): value is GoMap | List {
   return value instanceof GoMap ? value.size > 0 : Array.isArray(value) && value.length > 0;
 }
 

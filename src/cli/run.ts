@@ -1,0 +1,54 @@
+import manifest from '../../package.json' with { type: 'json' };
+import { localHost } from '../host/host.ts';
+import { ClosedPipe, writeTo } from '../host/write.ts';
+import { FathomError } from '../model/errors.ts';
+import { setLimits } from '../model/limits.ts';
+import { didYouMean } from '../model/spelling.ts';
+import type { Command, ExitStatus } from './command.ts';
+import { COMMANDS } from './commands.ts';
+import { commandHelp, overview } from './help.ts';
+import { parseArguments } from './parse-arguments.ts';
+
+const HELP = { name: 'help', short: 'h' };
+
+/** Runs one command line, and prints whatever goes wrong. */
+export async function run(words: readonly string[]): Promise<ExitStatus> {
+  try {
+    setLimits(process.env.FATHOM_LIMITS ?? '');
+    return await dispatch(words);
+  } catch (error) {
+    if (error instanceof ClosedPipe) return 0;
+    const { printFailure } = await import('./failures.ts');
+    printFailure(error);
+    return 2;
+  }
+}
+
+async function dispatch(words: readonly string[]): Promise<ExitStatus> {
+  const [first = 'help'] = words;
+  if (first === '--version' || first === 'version') return print(`${manifest.version}\n`);
+  if (['help', '--help', '-h'].includes(first)) return print(words.length > 1 ? commandHelp(findCommand(words.slice(1))) : overview(COMMANDS));
+
+  const command = findCommand(words);
+  const rest = words.slice(command.name.split(' ').length);
+  const stop = rest.findIndex((word) => command.stopsAt?.includes(word));
+  const flags = [HELP, ...command.flags, ...command.shared.flatMap((group) => group.flags)];
+  const parsed = parseArguments(stop < 0 ? rest : rest.slice(0, stop), flags);
+  if (parsed.options.help) return print(commandHelp(command));
+  const host = localHost({ notify: (message) => writeTo(2, `${message}\n`) });
+  return (await command.load()).run({ ...parsed, words: rest, flags, host });
+}
+
+function findCommand(words: readonly string[]): Command {
+  const command = COMMANDS.find(({ name }) => name.split(' ').every((word, i) => word === words[i]));
+  if (command) return command;
+  const names = COMMANDS.map(({ name }) => name);
+  const family = names.filter((name) => name.startsWith(`${words[0]} `));
+  const hint = family.length > 0 ? `Use ${family.join(' or ')}.` : didYouMean(words[0]!, names);
+  throw new FathomError(`unknown command "${words[0]}"`, { hint: hint ?? '`fathom --help` lists the commands.' });
+}
+
+function print(text: string): ExitStatus {
+  writeTo(1, text);
+  return 0;
+}

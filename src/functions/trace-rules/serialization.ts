@@ -1,0 +1,108 @@
+import { entryTrace, everything, hasEntries, keyTrace } from '../../model/entry-trace.ts';
+import type { TraceRule } from '../../model/function.ts';
+import { SpansBuilder, sliceSpans, traceOfRange } from '../../model/spans.ts';
+import { guarded, joinAll, type Trace } from '../../model/trace.ts';
+import { GoMap, type Value } from '../../model/value.ts';
+import { decodeNode } from '../../yaml/decode.ts';
+import { encodeYaml } from '../../yaml/emit.ts';
+import { YamlError } from '../../yaml/errors.ts';
+import { decodeJson, encodeJson, JsonError } from '../../yaml/json.ts';
+import type { OnWritten } from '../../yaml/nodes.ts';
+import { parseFirstDocument } from '../../yaml/parse.ts';
+
+/** Encodes once more, this time noting where each key and scalar lands. */
+const encoded =
+  (encode: (value: Value, onWritten: OnWritten) => string): TraceRule =>
+  (call) => {
+    const value = call.args[0]!;
+    const result = call.result as string;
+    const isContainer = value instanceof GoMap || Array.isArray(value);
+    if (!isContainer || result === '') return everything(call);
+    const spans = new SpansBuilder();
+    encode(value, (part, containers, path, start, end) => {
+      let trace = call.traces[0];
+      const last = path.length - 1;
+      for (let depth = 0; depth < last; depth++) trace = entryTrace(containers[depth], trace, path[depth]!);
+      if (last >= 0) trace = (part === 'key' ? keyTrace : entryTrace)(containers[last], trace, path[last]!);
+      if (start > spans.length) spans.add(start - spans.length);
+      const container = containers[last];
+      const item = container instanceof GoMap ? container.get(path[last] as string) : container?.[path[last] as number];
+      if (part === 'value' && typeof item === 'string' && item.includes('\n')) addLines(spans, item, trace, result.slice(start, end));
+      else spans.add(Math.min(end, result.length) - spans.length, joinAll([trace]));
+    });
+    if (spans.length === 0) return everything(call);
+    return (result.length > spans.length ? spans.add(result.length - spans.length) : spans).build();
+  };
+
+/** In a block scalar each line of the string is still there, and keeps its own trace. */
+function addLines(spans: SpansBuilder, text: string, trace: Trace | undefined, written: string): void {
+  const writtenLines = written.split('\n');
+  const lines = text.split('\n');
+  if (!written.startsWith('|') || writtenLines.slice(1).some((line, i) => !line.endsWith(lines[i] ?? ''))) {
+    spans.add(written.length, joinAll([trace]));
+    return;
+  }
+  spans.add(writtenLines[0]!.length, guarded(undefined, joinAll([trace])));
+  let start = 0;
+  for (const [i, line] of writtenLines.slice(1).entries()) {
+    const { length } = lines[i] ?? '';
+    spans.add(1 + line.length - length).copy(trace, start, start + length);
+    start += length + 1;
+  }
+}
+
+/** Decodes once more with traces, and hands those to the result. */
+const decoded =
+  (decode: (text: string, trace: Trace | undefined) => Value): TraceRule =>
+  (call) => {
+    try {
+      const traced = decode(call.args[0] as string, call.traces[0]);
+      if (typeof traced !== 'object' || !graft(call.result, traced)) return everything(call);
+    } catch (error) {
+      if (error instanceof YamlError || error instanceof JsonError) return everything(call);
+      throw error;
+    }
+    return shapeOnly(call.traces[0]);
+  };
+
+/** Decides a container's shape. A bare guard would pass on to every entry that is read from it. */
+const shapeOnly = (trace: Trace | undefined): Trace | undefined => trace && { kind: 'join', parts: [guarded(undefined, trace)!] };
+
+function graft(result: Value, traced: Value): boolean {
+  if (result instanceof GoMap && traced instanceof GoMap) {
+    result.traces = traced.traces ?? new Map();
+    for (const [key, entry] of result) graft(entry, traced.get(key) ?? null);
+    return true;
+  }
+  if (!Array.isArray(result) || !Array.isArray(traced)) return false;
+  result.traces = traced.traces ?? [];
+  for (const [i, item] of result.entries()) graft(item, traced[i] ?? null);
+  return true;
+}
+
+const fromYaml = decoded((text, trace) => {
+  const root = parseFirstDocument(text);
+  if (!root) return null;
+  return decodeNode(root, {
+    traceEntry: (_, key, node, value) => {
+      const keyFrom = key && traceOfRange(trace, key.start, key.end);
+      if (hasEntries(value)) return shapeOnly(keyFrom);
+      const isVerbatim = node.kind === 'scalar' && node.style === 'plain' && value === text.slice(node.start, node.end);
+      return guarded((isVerbatim ? sliceSpans : traceOfRange)(trace, node.start, node.end), keyFrom);
+    },
+  });
+});
+
+const fromJson = decoded((text, trace) => decodeJson(text, (_, start, end, value) => (hasEntries(value) ? undefined : traceOfRange(trace, start, end))));
+
+export const serializationRules: Readonly<Record<string, TraceRule>> = {
+  toYaml: encoded((value, onWritten) => encodeYaml(value, { onWritten })),
+  toYamlPretty: encoded((value, onWritten) => encodeYaml(value, { style: 'pretty', onWritten })),
+  toJson: encoded((value, onWritten) => encodeJson(value, { onWritten })),
+  toPrettyJson: encoded((value, onWritten) => encodeJson(value, { indent: '  ', onWritten })),
+  toRawJson: encoded((value, onWritten) => encodeJson(value, { escapeHtml: false, onWritten })),
+  fromYaml,
+  fromYamlArray: fromYaml,
+  fromJson,
+  fromJsonArray: fromJson,
+};

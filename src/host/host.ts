@@ -1,0 +1,22 @@
+import { readFileSync } from 'node:fs';
+import type { FileSystem } from '../model/file-system.ts';
+import { diskFileSystem } from './disk.ts';
+
+/** The machine, as far as loading a target needs it. */
+export interface Host {
+  readonly files: FileSystem;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** Gives the same bytes on every call. */
+  readStdin(): Uint8Array;
+  /** One line that is no part of the result: an assumption, a download. */
+  notify(message: string): void;
+}
+
+export function localHost(overrides: Partial<Host> = {}): Host {
+  let stdin: Uint8Array | undefined;
+  const readStdin = () => {
+    stdin ??= readFileSync(0);
+    return stdin;
+  };
+  return { files: diskFileSystem(), env: process.env, readStdin, notify: () => {}, ...overrides };
+}

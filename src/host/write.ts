@@ -1,0 +1,41 @@
+import { chmodSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync, writeSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { toBytes } from '../model/bytes.ts';
+import { FathomError } from '../model/errors.ts';
+
+/** The reader of our output has gone, as `head` does. */
+export class ClosedPipe extends Error {}
+
+const pause = new Int32Array(new SharedArrayBuffer(4));
+
+/** Writes to stdout or stderr without Node's streams, which take longer to load than a small chart takes to render. */
+export function writeTo(descriptor: 1 | 2, data: string | Uint8Array): void {
+  const bytes = typeof data === 'string' ? toBytes(data) : data;
+  for (let written = 0; written < bytes.length; ) {
+    try {
+      written += writeSync(descriptor, bytes, written);
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === 'EPIPE') throw new ClosedPipe();
+      if (code !== 'EAGAIN') throw new FathomError(`cannot write the output: ${(error as Error).message}`);
+      Atomics.wait(pause, 0, 0, 1);
+    }
+  }
+}
+
+/** Either the whole new file is there afterwards, or the old one. A link and the file's mode are kept. */
+export function writeFileAtomically(path: string, data: string | Uint8Array): void {
+  let draft: string | undefined;
+  try {
+    const existing = statSync(path, { throwIfNoEntry: false });
+    const target = existing ? realpathSync(path) : path;
+    mkdirSync(dirname(target), { recursive: true });
+    draft = `${target}.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
+    writeFileSync(draft, typeof data === 'string' ? toBytes(data) : data, { mode: existing?.mode });
+    if (existing) chmodSync(draft, existing.mode);
+    renameSync(draft, target);
+  } catch (error) {
+    if (draft) rmSync(draft, { force: true });
+    throw new FathomError(`cannot write ${path}: ${(error as Error).message.replace(/, \w+ '.*/, '')}`);
+  }
+}

@@ -1,0 +1,30 @@
+import { resolve } from 'node:path';
+import { loadChart } from '../../chart/load.ts';
+import type { Release } from '../../chart/release.ts';
+import { releaseNameFromTemplate } from '../../chart/release-name.ts';
+import type { Host } from '../../host/host.ts';
+import { FathomError } from '../../model/errors.ts';
+import type { TargetOptions } from '../options.ts';
+import { renderSettings } from '../settings.ts';
+import type { Target } from '../target.ts';
+import { fileLayers, setLayers } from './flag-layers.ts';
+
+/** One chart with Helm's own flags. */
+export async function loadChartTarget(options: TargetOptions, host: Host): Promise<Target> {
+  const settings = renderSettings(options);
+  if (options.name !== undefined && options.nameTemplate !== undefined) {
+    throw new FathomError('cannot set --name-template and also specify a name');
+  }
+  const name = options.name ?? (options.nameTemplate ? releaseNameFromTemplate(options.nameTemplate, settings.profile) : 'release-name');
+  const chart = loadChart(host.files, resolve(host.files.workingFolder, options.target ?? '.'));
+  const release: Release = {
+    id: name,
+    name,
+    namespace: options.namespace || host.env.HELM_NAMESPACE || 'default',
+    chart: () => chart,
+    layers: [...(await fileLayers(options.values ?? [], host)), ...setLayers(options, host)],
+    manifests: [],
+    settings,
+  };
+  return { kind: 'chart', releases: [release], inactive: [], failures: [] };
+}

@@ -1,0 +1,38 @@
+import { resolve } from 'node:path';
+import type { Host } from '../../host/host.ts';
+import { fromBytes } from '../../model/bytes.ts';
+import { readSource } from '../../model/read-source.ts';
+import type { Source } from '../../model/source.ts';
+import type { FlagLayer, SetFlag, TextLayer } from '../../values/layer.ts';
+import type { TargetOptions } from '../options.ts';
+
+function readInput(path: string, host: Host): Source {
+  if (path.trim() === '-') return { name: '<stdin>', text: fromBytes(host.readStdin()) };
+  return readSource(host.files, resolve(host.files.workingFolder, path));
+}
+
+export const valuesFileLayer = (source: Source): TextLayer => ({
+  form: 'text',
+  label: { kind: 'values-file', name: source.name, isSecret: source.isSecret },
+  source,
+});
+
+/** The layers of `-f` and `--values`. */
+export async function fileLayers(paths: readonly string[], host: Host): Promise<TextLayer[]> {
+  return paths.map((path) => valuesFileLayer(readInput(path, host)));
+}
+
+/** The layers of the `--set` family. */
+export function setLayers(options: TargetOptions, host: Host): FlagLayer[] {
+  const flags: [SetFlag, readonly string[] | undefined][] = [
+    ['set-json', options.setJson],
+    ['set', options.set],
+    ['set-string', options.setString],
+    ['set-file', options.setFile],
+    ['set-literal', options.setLiteral],
+  ];
+  const readFile = (path: string) => readInput(path, host).text;
+  return flags.flatMap(([flag, all = []]) =>
+    all.map((argument): FlagLayer => ({ form: 'flag', label: { kind: flag, name: `--${flag}` }, flag, argument, readFile })),
+  );
+}

@@ -1,0 +1,64 @@
+/** What selects a target and changes it. Each field is the command-line flag of that name. */
+export interface TargetOptions {
+  /** A chart, a helmfile, a fleet's root or Applications. The default is the working folder. */
+  readonly target?: string;
+  /** The release's name; only for a chart. */
+  readonly name?: string;
+  readonly release?: readonly string[];
+  readonly helmVersion?: string;
+
+  /** `-f` and `--values` together, in order. */
+  readonly values?: readonly string[];
+  /** Those of `values` that were given with `-f`, by which Helmfile names the helmfile. */
+  readonly file?: readonly string[];
+  readonly set?: readonly string[];
+  readonly setString?: readonly string[];
+  readonly setJson?: readonly string[];
+  readonly setFile?: readonly string[];
+  readonly setLiteral?: readonly string[];
+
+  readonly namespace?: string;
+  readonly nameTemplate?: string;
+  readonly kubeVersion?: string;
+  readonly apiVersions?: readonly string[];
+  readonly isUpgrade?: boolean;
+  readonly includeCrds?: boolean;
+  readonly noHooks?: boolean;
+  readonly skipTests?: boolean;
+  readonly skipSchemaValidation?: boolean;
+
+  readonly version?: string;
+  readonly devel?: boolean;
+  readonly repo?: string;
+  readonly username?: string;
+  readonly password?: string;
+  readonly passCredentials?: boolean;
+  readonly caFile?: string;
+  readonly certFile?: string;
+  readonly keyFile?: string;
+  readonly insecureSkipTlsVerify?: boolean;
+  readonly plainHttp?: boolean;
+  readonly registryConfig?: string;
+  readonly repositoryConfig?: string;
+  readonly dependencyUpdate?: boolean;
+  readonly offline?: boolean;
+
+  readonly environment?: string;
+  /** `-l`. For a chart these are the release's labels, which no template sees. */
+  readonly selector?: readonly string[];
+  readonly stateValuesFile?: readonly string[];
+  readonly stateValuesSet?: readonly string[];
+  readonly stateValuesSetString?: readonly string[];
+  readonly includeNeeds?: boolean;
+  readonly includeTransitiveNeeds?: boolean;
+  readonly skipNeeds?: boolean;
+  readonly allowNoMatchingRelease?: boolean;
+  readonly skipDeps?: boolean;
+  readonly skipRefresh?: boolean;
+  readonly skipSecrets?: boolean;
+  readonly allowExec?: boolean;
+
+  readonly app?: readonly string[];
+  readonly cluster?: readonly string[];
+  readonly repoMap?: readonly string[];
+}
