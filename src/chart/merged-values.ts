@@ -1,7 +1,7 @@
 import type { Note } from '../model/errors.ts';
 import type { LayerLabel, Origin } from '../model/trace.ts';
 import type { GoMap, KeyPath } from '../model/value.ts';
-import type { Chart } from './chart.ts';
+import type { Chart, Dependency } from './chart.ts';
 
 /** A release's values, and how they came to be. In traced mode every entry's trace is the `Origin` that won. */
 export interface MergedValues {
@@ -31,6 +31,10 @@ export interface ChartInstance {
   readonly name: string;
   /** Where its values are in the top chart's. */
   readonly path: KeyPath;
+  /** What its `# Source:` lines start with: `shop/charts/redis`. */
+  readonly outputFolder: string;
+  /** As `.Chart.Dependencies` has them: the enabled ones, under their aliases. */
+  readonly dependencies: readonly Dependency[] | undefined;
   readonly subcharts: readonly ChartInstance[];
   readonly disabledSubcharts: readonly ChartInstance[];
   /** The condition or tag that switched it on or off, if one did. */

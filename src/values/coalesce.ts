@@ -1,0 +1,126 @@
+/** Fills the gaps in a tree of values from the defaults of a chart and its subcharts, as Helm's "coalescing" does. */
+import { FathomError, type Note } from '../model/errors.ts';
+import type { HelmProfile } from '../model/profile.ts';
+import { deepCopy, GoMap, type KeyPath, type Value } from '../model/value.ts';
+import { describeKind } from './assign.ts';
+import { formatKey } from './key-path.ts';
+import { asOrigin } from './origins.ts';
+import { removeEntry } from './overlay.ts';
+
+export const GLOBAL = 'global';
+
+/** A chart's defaults with those of its subcharts. Coalescing copies from it and never changes it. */
+export interface DefaultsTree {
+  readonly name: string;
+  readonly defaults: GoMap;
+  readonly subcharts: readonly DefaultsTree[];
+}
+
+const placeOf = (map: GoMap, key: string) => asOrigin(map.traces?.get(key))?.place;
+
+function copyWithoutNulls(value: Value): Value {
+  if (!(value instanceof GoMap)) return deepCopy(value);
+  const copy = new GoMap();
+  for (const [key, item] of value) if (item !== null) copy.copyEntry(value, key, copyWithoutNulls(item));
+  return copy;
+}
+
+export class Coalescer {
+  readonly #dropsNullDefaults: boolean;
+  readonly #warnings: Note[] | undefined;
+
+  constructor(profile: HelmProfile, warnings?: Note[]) {
+    this.#dropsNullDefaults = profile.dropsNullDefaults;
+    this.#warnings = warnings;
+  }
+
+  /** Completes `values` in place. Unless `keepsNulls`, a null is used up by the default that it deletes. */
+  coalesce(values: GoMap, tree: DefaultsTree, keepsNulls: boolean, path: KeyPath = []): GoMap {
+    this.#fillFromChart(values, tree, keepsNulls, path);
+    for (const subchart of tree.subcharts) {
+      const { name } = subchart;
+      const subpath = [...path, name];
+      if (!values.has(name)) values.set(name, new GoMap());
+      const section = values.get(name);
+      if (!(section instanceof GoMap)) {
+        const problem = `${formatKey(subpath)} holds the values of a subchart, so it must be a map`;
+        throw new FathomError(`${problem}, not ${describeKind(section)}`, { place: placeOf(values, name) });
+      }
+      this.#passGlobals(section, values, subpath);
+      this.coalesce(section, subchart, keepsNulls, subpath);
+    }
+    return values;
+  }
+
+  /** Moves into `strong` what only `weak` has, at every depth. The maps that move are shared, not copied. */
+  fill(strong: GoMap, weak: GoMap, keepsNulls: boolean, path: KeyPath): GoMap {
+    for (const [key, fallback] of weak) {
+      const value = strong.get(key);
+      if (value === undefined) strong.copyEntry(weak, key);
+      else if (value === null) {
+        if (!keepsNulls && (fallback !== null || !this.#dropsNullDefaults)) removeEntry(strong, key);
+      } else if (value instanceof GoMap && fallback instanceof GoMap) {
+        this.fill(value, fallback, keepsNulls, [...path, key]);
+      } else if (fallback instanceof GoMap || (value instanceof GoMap && fallback !== null)) {
+        this.#warnOfClash(strong, key, fallback, path);
+      }
+    }
+    // Helm 4 writes the stronger side's nulls into the weaker, which shows where that map is shared.
+    if (this.#dropsNullDefaults && keepsNulls) {
+      for (const [key, value] of strong) if (value === null) weak.copyEntry(strong, key);
+    }
+    return strong;
+  }
+
+  #fillFromChart(values: GoMap, { defaults, subcharts }: DefaultsTree, keepsNulls: boolean, path: KeyPath): void {
+    const copy = (value: Value, keeps: boolean): Value =>
+      this.#dropsNullDefaults && !keeps ? copyWithoutNulls(value) : deepCopy(value);
+
+    for (const [key, fallback] of defaults) {
+      const value = values.get(key);
+      if (value === undefined) {
+        const isDropped = fallback === null && this.#dropsNullDefaults && !keepsNulls;
+        if (!isDropped) values.copyEntry(defaults, key, copy(fallback, keepsNulls));
+      } else if (value === null) {
+        if (!keepsNulls) removeEntry(values, key);
+      } else if (value instanceof GoMap && fallback instanceof GoMap) {
+        // Nulls under a subchart's key are left for that subchart's turn.
+        const keeps = keepsNulls || subcharts.some(({ name }) => name === key);
+        this.fill(value, copy(fallback, keeps) as GoMap, keeps, [...path, key]);
+      } else if (value instanceof GoMap && fallback !== null) {
+        this.#warnOfClash(values, key, fallback, path);
+      }
+    }
+  }
+
+  /** The parent's globals beat the subchart's. Their maps are copied one level deep and shared below that. */
+  #passGlobals(section: GoMap, parent: GoMap, path: KeyPath): void {
+    const own = section.has(GLOBAL) ? section.get(GLOBAL) : new GoMap();
+    const inherited = parent.has(GLOBAL) ? parent.get(GLOBAL) : new GoMap();
+    if (!(own instanceof GoMap && inherited instanceof GoMap)) {
+      this.#warnings?.push({
+        message: `${formatKey(path)} gets no globals, because ${GLOBAL} is not a map`,
+        place: placeOf(own instanceof GoMap ? parent : section, GLOBAL),
+      });
+      return;
+    }
+    for (const [key, value] of inherited) {
+      const existing = own.get(key);
+      if (existing !== undefined && existing instanceof GoMap !== value instanceof GoMap) {
+        this.#warnOfClash(own, key, value, [...path, GLOBAL]);
+      } else if (value instanceof GoMap) {
+        const copy = value.shallowCopy();
+        if (existing instanceof GoMap) this.fill(copy, existing, true, [...path, GLOBAL, key]);
+        own.copyEntry(inherited, key, copy);
+      } else own.copyEntry(inherited, key);
+    }
+    section.copyEntry(parent.has(GLOBAL) ? parent : section, GLOBAL, own);
+  }
+
+  #warnOfClash(winner: GoMap, key: string, ignored: Value, path: KeyPath): void {
+    this.#warnings?.push({
+      message: `${formatKey([...path, key])} is ${describeKind(winner.get(key))}, so ${describeKind(ignored)} given for it elsewhere is ignored`,
+      place: placeOf(winner, key),
+    });
+  }
+}

@@ -1,0 +1,65 @@
+import type { Place, Source } from '../model/source.ts';
+import { traceOfRange, writtenPlace } from '../model/spans.ts';
+import type { LayerLabel, Origin, Trace } from '../model/trace.ts';
+import { GoMap, type KeyPath, type List, type Value } from '../model/value.ts';
+import type { TraceEntry } from '../yaml/nodes.ts';
+
+/** What an origin says besides whose it is and what it holds. */
+export type OriginDetails = Pick<Origin, 'place' | 'written' | 'via'>;
+
+export const makeOrigin = (layer: LayerLabel, path: KeyPath, value: Value, details: OriginDetails): Origin => ({
+  kind: 'origin',
+  layer,
+  path,
+  value,
+  place: details.place,
+  written: details.written,
+  via: details.via,
+});
+
+export const asOrigin = (trace: Trace | undefined): Origin | undefined =>
+  trace?.kind === 'origin' ? trace : undefined;
+
+/** Gives each entry decoded from `source` an origin in `label`, with its path below `prefix`. */
+export function originTracer(source: Source, label: LayerLabel, prefix: KeyPath = []): TraceEntry {
+  return (path, key, node, value) => {
+    const { start, end } = key ?? node;
+    const isWhole = key !== undefined || node.kind === 'scalar';
+    const place: Place = { source, offset: start, length: isWhole ? end - start : undefined };
+    const target = node.kind === 'alias' ? node.target : node;
+    const isLeaf = target.kind === 'scalar' || (target.kind !== 'alias' && target.isFlow && isEmpty(value));
+    return makeOrigin(label, [...prefix, ...path], value, {
+      place: writtenPlace(place),
+      written: target.kind === 'scalar' && target.style === 'plain' ? target.text : undefined,
+      via: source.spans && isLeaf ? traceOfRange(source.spans, target.start, target.end) : undefined,
+    });
+  };
+}
+
+const isEmpty = (value: Value): boolean =>
+  value instanceof GoMap ? value.size === 0 : Array.isArray(value) && value.length === 0;
+
+/** Says what is known of one entry, given the trace that it had. */
+type Describe = (trace: Trace | undefined) => OriginDetails;
+
+/** A copy of `value`, which stands at `path`, in which every entry and item has an origin in `label`. */
+export function withOrigins<T extends Value>(value: T, label: LayerLabel, path: KeyPath, describe: Describe): T;
+export function withOrigins(value: Value, label: LayerLabel, path: KeyPath, describe: Describe): Value {
+  const originOf = (step: string | number, item: Value, trace: Trace | undefined): Origin => {
+    const itemPath = [...path, step];
+    return makeOrigin(label, itemPath, withOrigins(item, label, itemPath, describe), describe(trace));
+  };
+  if (value instanceof GoMap) {
+    const copy = new GoMap();
+    for (const [key, item] of value) {
+      const origin = originOf(key, item, value.traces?.get(key));
+      copy.setTraced(key, origin.value, origin);
+    }
+    return copy;
+  }
+  if (!Array.isArray(value)) return value;
+  const origins = value.map((item, index) => originOf(index, item, value.traces?.[index]));
+  const copy: List = origins.map((origin) => origin.value);
+  copy.traces = origins;
+  return copy;
+}
