@@ -45,6 +45,7 @@ function merge({ layers, settings: { profile } }: Release, chart: Chart | undefi
   const userLayers = combined.layers.map((layer) => ({ ...layer, isDefaults: false }));
   return {
     values,
+    profile,
     supplied,
     root,
     layers: traced ? [...(root ? defaultsLayers(root, profile) : []), ...userLayers] : [],

@@ -1,10 +1,12 @@
 import type { Note } from '../model/errors.ts';
+import type { HelmProfile } from '../model/profile.ts';
 import type { LayerLabel, Origin } from '../model/trace.ts';
 import type { GoMap, KeyPath } from '../model/value.ts';
 import type { Chart, Dependency } from './chart.ts';
 
 /** A release's values, and how they came to be. In traced mode every entry's trace is the `Origin` that won. */
 export interface MergedValues {
+  readonly profile: HelmProfile;
   /** The top chart's `.Values`. */
   readonly values: GoMap;
   /** The user's layers combined, without any defaults. */
@@ -44,3 +46,7 @@ export interface ChartInstance {
   /** Its `import-values`, both ends from the top chart's values. */
   readonly imports: readonly { readonly from: KeyPath; readonly to: KeyPath }[];
 }
+
+/** A chart and its enabled subcharts at every depth, each before its own. */
+export const enabledInstances = (instance: ChartInstance | undefined): ChartInstance[] =>
+  instance ? [instance, ...instance.subcharts.flatMap(enabledInstances)] : [];

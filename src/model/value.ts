@@ -19,6 +19,8 @@ export interface GoType {
   readonly zero?: Value;
   /** Go's `String()`. */
   stringer?(self: Value): string;
+  /** A `String()` with a pointer receiver: an action that prints the value uses it, and a function does not. */
+  pointerStringer?(self: Value): string;
   /** What JSON and YAML encoders see in place of the value. */
   marshal?(self: Value): Value;
 }

@@ -1,0 +1,132 @@
+import { Execution } from '../gotemplate/execution.ts';
+import { TraceLog } from '../gotemplate/trace-log.ts';
+import { compareBytes } from '../model/bytes.ts';
+import { remembered } from '../model/memo.ts';
+import type { HelmProfile } from '../model/profile.ts';
+import type { Source } from '../model/source.ts';
+import { literalSpans, sliceSpans } from '../model/spans.ts';
+import { deepCopy, GoMap, type Value } from '../model/value.ts';
+import { offlineWorld, type World } from '../model/world.ts';
+import { checkSchemas } from './check-schemas.ts';
+import { hookKind, kindOrder, type Manifest, type Piece, readManifests, splitDocuments } from './documents.ts';
+import { mergeValues } from './merge.ts';
+import { type ChartInstance, enabledInstances, type MergedValues } from './merged-values.ts';
+import { buildContexts } from './objects/contexts.ts';
+import { valuesType } from './objects/values.ts';
+import { checkInstallable } from './preflight.ts';
+import type { Release, RenderSettings } from './release.ts';
+import type { RenderedDocument, Rendering } from './rendering.ts';
+import { templatesOf } from './templates.ts';
+
+export { InvalidManifestError } from './documents.ts';
+
+export interface RenderOptions {
+  readonly traced?: boolean;
+  readonly world?: World;
+  /** The result of `mergeValues` in the same mode, where the caller has it already. It is left unchanged. */
+  readonly merged?: MergedValues;
+}
+
+/** What one template printed. */
+type Output = Omit<RenderedDocument, 'role'>;
+
+export function renderRelease(release: Release, options: RenderOptions = {}): Rendering {
+  const { traced = false, world = offlineWorld } = options;
+  const { settings } = release;
+  const chart = release.chart?.();
+  if (chart) checkInstallable(release, chart);
+  const merged = options.merged ?? mergeValues(release, { traced });
+  if (!settings.skipSchemaValidation) checkSchemas(release, merged);
+
+  const { root } = merged;
+  const log = traced ? new TraceLog() : undefined;
+  const values = traced || options.merged ? copyKeepingShares(merged.values, new Map()) : merged.values;
+  const { printed, unprinted } = arrange(root ? runTemplates(release, root, values, world, log) : [], settings);
+  const crds = settings.includeCrds ? enabledInstances(root).flatMap((instance) => crdsOf(instance, traced)) : [];
+  const raw = release.manifests.flatMap((source) => rawDocuments(source, traced));
+  return { release, merged, documents: [...crds, ...printed, ...raw], unprinted, log };
+}
+
+/** Globals share maps between charts, and a template that changes one must see the change in all of them. */
+function copyKeepingShares<T extends Value>(value: T, copies: Map<Value, Value>): T;
+function copyKeepingShares(value: Value, copies: Map<Value, Value>): Value {
+  if (typeof value !== 'object' || value === null) return value;
+  return remembered(copies, value, () => {
+    if (!(value instanceof GoMap)) return deepCopy(value);
+    const copy = value.shallowCopy();
+    for (const [key, item] of value) if (typeof item === 'object') copy.set(key, copyKeepingShares(item, copies));
+    return copy;
+  });
+}
+
+function runTemplates(release: Release, root: ChartInstance, values: GoMap, world: World, log: TraceLog | undefined): Output[] {
+  const { profile } = release.settings;
+  const { set, runnable } = templatesOf(root, profile);
+  const instances = enabledInstances(root);
+  const contexts = buildContexts(release, root, values, log !== undefined);
+  const execution = new Execution(set, { world, log });
+  return runnable.map(({ name, file, owner }) => {
+    const instance = instances[owner]!;
+    const context = contexts.get(instance)!;
+    context.set('Template', GoMap.of({ Name: name, BasePath: `${instance.outputFolder}/templates` }, valuesType(profile)));
+    const { text, spans } = execution.render(name, context);
+    return { name, source: file.source, text, spans };
+  });
+}
+
+const cut = (role: RenderedDocument['role'], { name, source, text, spans }: Output, { start, end }: Piece): RenderedDocument => ({
+  role,
+  name,
+  source,
+  text: text.slice(start, end),
+  spans: spans && sliceSpans(spans, start, end),
+});
+
+/** Many templates print the same for every release, and checking that it is YAML costs more than printing it. */
+const lastChecked = new WeakMap<Source, { text: string; profile: HelmProfile; manifests: Manifest[] }>();
+
+function manifestsOf({ source, text, spans }: Output, profile: HelmProfile): Manifest[] {
+  const last = lastChecked.get(source);
+  if (last?.text === text && last.profile === profile) return last.manifests;
+  const pieces = splitDocuments(text, profile.keepsTrailingSpace);
+  const manifests = readManifests({ name: `the output of ${source.name}`, text, spans }, pieces);
+  lastChecked.set(source, { text, profile, manifests });
+  return manifests;
+}
+
+function arrange(outputs: Output[], { profile, noHooks, skipTests }: RenderSettings) {
+  const ranked: { document: RenderedDocument; kind: string }[] = [];
+  const unprinted: RenderedDocument[] = [];
+  for (const output of outputs.sort((a, b) => compareBytes(a.name, b.name))) {
+    if (output.name.endsWith('NOTES.txt')) {
+      unprinted.push({ ...output, role: 'notes' });
+      continue;
+    }
+    for (const manifest of manifestsOf(output, profile)) {
+      const hook = hookKind(manifest.head);
+      const document = cut(hook ? 'hook' : 'manifest', output, manifest);
+      if (hook && (noHooks || hook === 'unknown' || (skipTests && hook === 'test'))) unprinted.push(document);
+      else ranked.push({ document, kind: manifest.head.kind });
+    }
+  }
+  const compareKinds = kindOrder(profile);
+  const isHook = ({ role }: RenderedDocument): number => Number(role === 'hook');
+  ranked.sort((a, b) => isHook(a.document) - isHook(b.document) || compareKinds(a.kind, b.kind));
+  return { printed: ranked.map(({ document }) => document), unprinted };
+}
+
+const verbatim = (name: string, source: Source, traced: boolean): Output => ({
+  name,
+  source,
+  text: source.text,
+  spans: traced ? literalSpans(source) : undefined,
+});
+
+const crdsOf = ({ chart, outputFolder }: ChartInstance, traced: boolean): RenderedDocument[] =>
+  chart.crds.map(({ name, source }) => ({ ...verbatim(`${outputFolder}/${name}`, source, traced), role: 'crd' }));
+
+function rawDocuments(source: Source, traced: boolean): RenderedDocument[] {
+  const output = verbatim(source.name, source, traced);
+  const pieces = splitDocuments(source.text.replace(/^\ufeff/, ' '), false);
+  return readManifests(source, pieces).map((manifest) => cut('raw', output, manifest));
+}
