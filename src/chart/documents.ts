@@ -44,7 +44,8 @@ export function splitDocuments(text: string, keepsTrailingSpace: boolean): Piece
     const separator = text.indexOf('\n---', at);
     const limit = separator < 0 ? length : skipBack(text, at, separator, SEPARATOR_SPACE);
     const start = skipForward(text, at, limit, ANY_SPACE);
-    if (start < limit) pieces.push({ start, end: keepsTrailingSpace ? limit : skipBack(text, start, limit, ANY_SPACE) });
+    if (start < limit)
+      pieces.push({ start, end: keepsTrailingSpace ? limit : skipBack(text, start, limit, ANY_SPACE) });
     at = separator < 0 ? length : skipForward(text, separator + 4, length, SEPARATOR_SPACE);
   }
   return pieces;

@@ -36,7 +36,8 @@ export function foldDefaults(
   const imported = new GoMap();
   for (const requirement of node.requirements) {
     const imports = (requirement.importValues ?? []).flatMap(readImport);
-    requirement.importValues = imports.length > 0 ? imports.map((ends) => GoMap.of({ ...ends }, STRING_MAP)) : undefined;
+    requirement.importValues =
+      imports.length > 0 ? imports.map((ends) => GoMap.of({ ...ends }, STRING_MAP)) : undefined;
     const subchart = node.children.find(({ name }) => name === requirement.name);
     for (const { child, parent } of imports) {
       const from = `${requirement.name}.${child}`.split('.');

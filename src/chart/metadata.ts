@@ -1,6 +1,7 @@
 /** Reads Chart.yaml as Go's decoder does: field names in any case, and numbers and booleans taken as text. */
-import { FathomError } from '../model/errors.ts';
+
 import { compareBytes } from '../model/bytes.ts';
+import { FathomError } from '../model/errors.ts';
 import { parseVersion } from '../model/semver.ts';
 import type { Place, Source } from '../model/source.ts';
 import { GoMap, type KeyPath, type Value } from '../model/value.ts';
@@ -42,7 +43,11 @@ class Field {
   get place(): Place {
     const written = this.#file.nodes.get(JSON.stringify(this.#path));
     const { key } = written ?? {};
-    return { source: this.#file.source, offset: (key ?? written?.node)?.start ?? 0, length: key && key.end - key.start };
+    return {
+      source: this.#file.source,
+      offset: (key ?? written?.node)?.start ?? 0,
+      length: key && key.end - key.start,
+    };
   }
 
   get isNull(): boolean {
@@ -104,7 +109,8 @@ function parseFile(source: Source): Field {
   try {
     const root = parseFirstDocument(source.text);
     const value =
-      root && decodeNode(root, { traceEntry: (path, key, node) => void nodes.set(JSON.stringify(path), { key, node }) });
+      root &&
+      decodeNode(root, { traceEntry: (path, key, node) => void nodes.set(JSON.stringify(path), { key, node }) });
     return new Field({ source, nodes }, [], value);
   } catch (error) {
     throw error instanceof YamlError ? locateYamlError(error, source) : error;

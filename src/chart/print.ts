@@ -36,6 +36,7 @@ function selectTemplates(text: string, patterns: readonly string[], keepsTrailin
 /** What `--output-dir` writes, with paths relative to that folder. */
 export function outputFiles({ documents }: Rendering): { path: string; text: string }[] {
   const files = new Map<string, string>();
-  for (const document of documents) files.set(document.name, (files.get(document.name) ?? '') + withHeaders([document]));
+  for (const document of documents)
+    files.set(document.name, (files.get(document.name) ?? '') + withHeaders([document]));
   return [...files].map(([path, text]) => ({ path, text }));
 }

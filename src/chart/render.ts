@@ -59,7 +59,13 @@ function copyKeepingShares(value: Value, copies: Map<Value, Value>): Value {
   });
 }
 
-function runTemplates(release: Release, root: ChartInstance, values: GoMap, world: World, log: TraceLog | undefined): Output[] {
+function runTemplates(
+  release: Release,
+  root: ChartInstance,
+  values: GoMap,
+  world: World,
+  log: TraceLog | undefined,
+): Output[] {
   const { profile } = release.settings;
   const { set, runnable } = templatesOf(root, profile);
   const instances = enabledInstances(root);
@@ -68,13 +74,20 @@ function runTemplates(release: Release, root: ChartInstance, values: GoMap, worl
   return runnable.map(({ name, file, owner }) => {
     const instance = instances[owner]!;
     const context = contexts.get(instance)!;
-    context.set('Template', GoMap.of({ Name: name, BasePath: `${instance.outputFolder}/templates` }, valuesType(profile)));
+    context.set(
+      'Template',
+      GoMap.of({ Name: name, BasePath: `${instance.outputFolder}/templates` }, valuesType(profile)),
+    );
     const { text, spans } = execution.render(name, context);
     return { name, source: file.source, text, spans };
   });
 }
 
-const cut = (role: RenderedDocument['role'], { name, source, text, spans }: Output, { start, end }: Piece): RenderedDocument => ({
+const cut = (
+  role: RenderedDocument['role'],
+  { name, source, text, spans }: Output,
+  { start, end }: Piece,
+): RenderedDocument => ({
   role,
   name,
   source,

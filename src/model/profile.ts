@@ -67,7 +67,12 @@ export const HELM_PROFILES = {
     defaultKubeVersion: 'v1.34.0',
     valuesPackage: 'chartutil',
     buildInfo: { Version: 'v3.19.0', GitCommit: '', GitTreeState: 'clean', GoVersion: 'go1.25.1' },
-    ownApiVersions: ['autoscaling/v2beta1', 'autoscaling/v2beta2', 'scheduling.k8s.io/v1alpha1', 'storagemigration.k8s.io/v1alpha1'],
+    ownApiVersions: [
+      'autoscaling/v2beta1',
+      'autoscaling/v2beta2',
+      'scheduling.k8s.io/v1alpha1',
+      'storagemigration.k8s.io/v1alpha1',
+    ],
   },
   '4': {
     version: '4.2.0',
@@ -92,7 +97,13 @@ export const HELM_PROFILES = {
     keepsKubeVersionSuffix: true,
     defaultKubeVersion: 'v1.36.0',
     valuesPackage: 'common',
-    buildInfo: { Version: 'v4.2.0', GitCommit: '', GitTreeState: 'clean', GoVersion: 'go1.26.3', KubeClientVersion: 'v1.36' },
+    buildInfo: {
+      Version: 'v4.2.0',
+      GitCommit: '',
+      GitTreeState: 'clean',
+      GoVersion: 'go1.26.3',
+      KubeClientVersion: 'v1.36',
+    },
     ownApiVersions: ['scheduling.k8s.io/v1alpha2', 'storagemigration.k8s.io/v1beta1'],
   },
 } as const satisfies Record<string, HelmProfile>;

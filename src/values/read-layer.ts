@@ -48,7 +48,9 @@ const textTrees = new Map<HelmProfile, WeakMap<Source, WeakMap<object, GoMap>>>(
 function readText({ source, label }: TextLayer, { profile, traced }: ReadOptions): GoMap {
   const bySource = remembered(textTrees, profile, () => new WeakMap());
   const byLabel = remembered(bySource, source, () => new WeakMap());
-  return remembered(byLabel, traced ? label : source, () => readValuesFile(source, profile, traced ? label : undefined));
+  return remembered(byLabel, traced ? label : source, () =>
+    readValuesFile(source, profile, traced ? label : undefined),
+  );
 }
 
 const readTree = ({ values, label }: TreeLayer, { traced }: ReadOptions): GoMap =>
@@ -64,7 +66,8 @@ function readFlag(layer: FlagLayer, { profile, traced }: ReadOptions): LayerCont
   const values = new GoMap();
   const steps = remainingAssignments(parseAssignments(layer, profile), layer.without ?? []).map((parsed) => {
     const { path, value, written } = parsed;
-    const assignment = traced && value ? { ...parsed, value: withOrigins(value, label, path, () => ({ place, via })) } : parsed;
+    const assignment =
+      traced && value ? { ...parsed, value: withOrigins(value, label, path, () => ({ place, via })) } : parsed;
     const origins: Trace[] = [];
     assign(values, assignment, {
       refuse() {},
@@ -115,7 +118,9 @@ function remainingAssignments(assignments: Assignment[], without: readonly KeyPa
     .filter(({ path }) => !without.some((removed) => startsWith(path, removed)))
     .map((assignment) => {
       const { path, value } = assignment;
-      const inside = without.filter((removed) => startsWith(removed, path)).map((removed) => removed.slice(path.length));
+      const inside = without
+        .filter((removed) => startsWith(removed, path))
+        .map((removed) => removed.slice(path.length));
       return value && inside.length > 0 ? { ...assignment, value: withoutPaths(value, inside) } : assignment;
     });
 }

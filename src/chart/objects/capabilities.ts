@@ -33,7 +33,9 @@ function builtInApiVersions({ ownApiVersions }: HelmProfile): string[] {
   const grouped = API_GROUPS.split('\n').flatMap((line) => {
     const [group, ...versions] = line.split(' ');
     return versions.flatMap((version) =>
-      version.startsWith('[') ? ownApiVersions.filter((own) => own === `${group}/${version.slice(1, -1)}`) : `${group}/${version}`,
+      version.startsWith('[')
+        ? ownApiVersions.filter((own) => own === `${group}/${version.slice(1, -1)}`)
+        : `${group}/${version}`,
     );
   });
   return ['v1', ...grouped];
@@ -51,7 +53,8 @@ export interface KubeVersion {
 export function kubeVersionOf({ kubeVersion, profile }: RenderSettings): KubeVersion {
   const text = kubeVersion || profile.defaultKubeVersion;
   const numbers = /^\s*v?((?:0|[1-9]\d*)(?:\.\d+)+).*$/.exec(text)?.[1]!.split('.').map(BigInt);
-  if (!numbers) throw new FathomError(`"${text}" is not a Kubernetes version`, { hint: 'Write it as 1.31 or v1.31.4.' });
+  if (!numbers)
+    throw new FathomError(`"${text}" is not a Kubernetes version`, { hint: 'Write it as 1.31 or v1.31.4.' });
   const plain = `v${numbers.join('.')}`;
   const full = profile.keepsKubeVersionSuffix ? text.replace(/^v?/, 'v') : plain;
   return { full, plain, major: String(numbers[0]), minor: String(numbers[1]) };
@@ -72,7 +75,10 @@ function kubeVersionObject({ full, plain, major, minor }: KubeVersion, profile: 
 
 function helmVersionObject({ buildInfo }: HelmProfile): Value {
   const snakeCase = (name: string): string => name.replace(/(?!^)[A-Z]/g, '_$&').toLowerCase();
-  const marshal = () => jsonStruct(Object.fromEntries(Object.entries(buildInfo).flatMap(([name, text]) => (text ? [[snakeCase(name), text]] : []))));
+  const marshal = () =>
+    jsonStruct(
+      Object.fromEntries(Object.entries(buildInfo).flatMap(([name, text]) => (text ? [[snakeCase(name), text]] : []))),
+    );
   return new GoStruct({ name: 'version.BuildInfo', kind: 'struct', marshal }, buildInfo);
 }
 
@@ -83,7 +89,11 @@ export function capabilitiesObject(settings: RenderSettings): Value {
     kind: 'slice',
     methods: { Has: fn(['any', 'string'], (self, version) => (self as List).includes(version)) },
   };
-  const type = { name: `*${profile.valuesPackage}.Capabilities`, kind: 'ptr', methods: { Copy: fn(['any'], (self) => self) } };
+  const type = {
+    name: `*${profile.valuesPackage}.Capabilities`,
+    kind: 'ptr',
+    methods: { Copy: fn(['any'], (self) => self) },
+  };
   return new GoStruct(type, {
     KubeVersion: kubeVersionObject(kubeVersionOf(settings), profile),
     APIVersions: typedList(versionSet, [...builtInApiVersions(profile), ...apiVersions]),

@@ -1,7 +1,18 @@
 import { formatValue } from '../../gotemplate/format.ts';
 import { fn } from '../../model/function.ts';
 import type { HelmProfile } from '../../model/profile.ts';
-import { ANY_LIST, deepCopy, GoMap, GoStruct, type GoType, isTrue, STRING_LIST, STRING_MAP, typedList, type Value } from '../../model/value.ts';
+import {
+  ANY_LIST,
+  deepCopy,
+  GoMap,
+  GoStruct,
+  type GoType,
+  isTrue,
+  STRING_LIST,
+  STRING_MAP,
+  typedList,
+  type Value,
+} from '../../model/value.ts';
 import type { ChartInstance } from '../merged-values.ts';
 import { jsonStruct } from './json-struct.ts';
 

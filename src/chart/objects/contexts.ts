@@ -13,13 +13,20 @@ function releaseObject({ name, namespace, settings: { isUpgrade = false } }: Rel
   const identity = { Name: name, Namespace: namespace, Service: 'Helm' };
   const object = GoMap.of({ ...identity, IsUpgrade: isUpgrade, IsInstall: !isUpgrade, Revision: int(1) });
   if (traced) {
-    object.traces = new Map([...object.keys()].map((key) => [key, input(key in identity ? 'release' : 'upgrade', `.Release.${key}`)]));
+    object.traces = new Map(
+      [...object.keys()].map((key) => [key, input(key in identity ? 'release' : 'upgrade', `.Release.${key}`)]),
+    );
   }
   return object;
 }
 
 /** The top-level dot of each enabled chart. A subchart's `.Values` is the very map under its key in `values`. */
-export function buildContexts(release: Release, root: ChartInstance, values: GoMap, traced: boolean): Map<ChartInstance, GoMap> {
+export function buildContexts(
+  release: Release,
+  root: ChartInstance,
+  values: GoMap,
+  traced: boolean,
+): Map<ChartInstance, GoMap> {
   const { profile } = release.settings;
   const type = valuesType(profile);
   const shared = { Release: releaseObject(release, traced), Capabilities: capabilitiesObject(release.settings) };

@@ -42,7 +42,10 @@ function canonical(value: Value | Json | undefined): string {
 function isMultiple(number: number, divisor: number): boolean {
   const [a, b] = [number, divisor].map((operand) => {
     const [digits, exponent] = operand.toExponential().split('e');
-    return { digits: BigInt(digits!.replace('.', '')), exponent: Number(exponent) - (digits!.split('.')[1]?.length ?? 0) };
+    return {
+      digits: BigInt(digits!.replace('.', '')),
+      exponent: Number(exponent) - (digits!.split('.')[1]?.length ?? 0),
+    };
   });
   const shift = BigInt(a!.exponent - b!.exponent);
   return (shift < 0n ? a!.digits % (b!.digits * 10n ** -shift) : (a!.digits * 10n ** shift) % b!.digits) === 0n;
@@ -66,7 +69,8 @@ export function identityProblem(schema: JsonObject, value: Value, draft: Draft):
 }
 
 function sizeProblems(size: number, least: Json | undefined, most: Json | undefined, unit: string): string[] {
-  if (typeof least === 'number' && size < least) return [`must have at least ${least} ${unit}${least === 1 ? '' : 's'}`];
+  if (typeof least === 'number' && size < least)
+    return [`must have at least ${least} ${unit}${least === 1 ? '' : 's'}`];
   return typeof most === 'number' && size > most ? [`must have at most ${most} ${unit}${most === 1 ? '' : 's'}`] : [];
 }
 
@@ -78,11 +82,14 @@ function numberProblems(schema: JsonObject, number: number): string[] {
   if (typeof below === 'number' && number >= below) return [`must be less than ${below}`];
   if (typeof minimum === 'number' && number < minimum) return [`must be at least ${minimum}`];
   if (typeof maximum === 'number' && number > maximum) return [`must be at most ${maximum}`];
-  return typeof multipleOf === 'number' && !isMultiple(number, multipleOf) ? [`must be a multiple of ${multipleOf}`] : [];
+  return typeof multipleOf === 'number' && !isMultiple(number, multipleOf)
+    ? [`must be a multiple of ${multipleOf}`]
+    : [];
 }
 
 function textProblems({ minLength, maxLength, pattern, format }: JsonObject, text: string, draft: Draft): string[] {
-  const problems = (minLength ?? maxLength) === undefined ? [] : sizeProblems([...text].length, minLength, maxLength, 'character');
+  const problems =
+    (minLength ?? maxLength) === undefined ? [] : sizeProblems([...text].length, minLength, maxLength, 'character');
   if (typeof pattern === 'string' && !compileRegex(pattern).test(text)) problems.push(`must match ${pattern}`);
   if (draft < 2019 && FORMATS.get(format as string)?.(text) === false) problems.push(`must be a valid ${format}`);
   return problems;
@@ -93,7 +100,8 @@ export function boundProblems(schema: JsonObject, value: Value, draft: Draft): s
   if (value instanceof GoMap) return sizeProblems(value.size, schema.minProperties, schema.maxProperties, 'key');
   if (Array.isArray(value)) {
     const problems = sizeProblems(value.length, schema.minItems, schema.maxItems, 'item');
-    if (schema.uniqueItems && new Set(value.map(canonical)).size < value.length) problems.push('must not repeat an item');
+    if (schema.uniqueItems && new Set(value.map(canonical)).size < value.length)
+      problems.push('must not repeat an item');
     return problems;
   }
   const number = numberOf(value);

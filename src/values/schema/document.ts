@@ -42,7 +42,10 @@ function offsetIn(text: string, path: KeyPath): number {
     let node: YamlNode | undefined = parseFirstDocument(text);
     let offset = 0;
     for (const step of path) {
-      const entry = node?.kind === 'mapping' ? node.entries.findLast(({ key }) => key.kind === 'scalar' && key.text === step) : undefined;
+      const entry =
+        node?.kind === 'mapping'
+          ? node.entries.findLast(({ key }) => key.kind === 'scalar' && key.text === step)
+          : undefined;
       node = node?.kind === 'sequence' ? node.items[Number(step)] : entry?.value;
       offset = (entry?.key ?? node)?.start ?? offset;
     }
@@ -57,7 +60,9 @@ function parseJson(source: Source): Json {
   try {
     return JSON.parse(source.text);
   } catch (error) {
-    const [, problem, position] = /^(.*?)(?: in JSON)?(?: at position (\d+).*|, .* is not valid JSON)?$/s.exec((error as Error).message)!;
+    const [, problem, position] = /^(.*?)(?: in JSON)?(?: at position (\d+).*|, .* is not valid JSON)?$/s.exec(
+      (error as Error).message,
+    )!;
     const place = position === undefined ? undefined : { source, offset: Number(position) };
     throw new FathomError(`${source.name} is not valid JSON: ${problem}`, { place });
   }
@@ -106,7 +111,10 @@ export class SchemaDocument {
   #error(schema: JsonObject, keyword: string, problem: string, hint?: string): FathomError {
     const source = this.#source;
     const offset = offsetIn(source.text, [...(pathTo(this.#json, schema) ?? []), keyword]);
-    return new FathomError(`${source.name} is not a usable schema: "${keyword}" ${problem}`, { place: { source, offset }, hint });
+    return new FathomError(`${source.name} is not a usable schema: "${keyword}" ${problem}`, {
+      place: { source, offset },
+      hint,
+    });
   }
 
   #draftOf(schema: Json, fallback: Draft): Draft {
@@ -155,11 +163,13 @@ export class SchemaDocument {
       const rule = rules.get(keyword);
       if (!rule) continue;
       if (!rule.accepts(schema[keyword]!)) throw this.#error(schema, keyword, `must be ${rule.expectation}`);
-      if (rule.holds) for (const inner of subschemasOf(schema, resource.draft, keyword)) this.#index(inner, resource, depth + 1);
+      if (rule.holds)
+        for (const inner of subschemasOf(schema, resource.draft, keyword)) this.#index(inner, resource, depth + 1);
       else if (keyword[0] === '$' && /ref$/i.test(keyword)) this.#hasReferences = true;
     }
     if (schema.pattern !== undefined) this.#checkPatterns(schema, 'pattern', [schema.pattern as string]);
-    if (schema.patternProperties) this.#checkPatterns(schema, 'patternProperties', Object.keys(schema.patternProperties));
+    if (schema.patternProperties)
+      this.#checkPatterns(schema, 'patternProperties', Object.keys(schema.patternProperties));
   }
 
   #checkPatterns(schema: JsonObject, keyword: string, patterns: string[]): void {
@@ -196,14 +206,18 @@ export class SchemaDocument {
     const resource = this.#byAddress.get(address);
     if (!resource) {
       if (address.startsWith('urn:') && this.#profile.ignoresUrnReferences) return { schema: true, resource: from };
-      if (draftAt(address) && !fragment) return { schema: { type: ['object', 'boolean'] }, resource: this.root.resource };
+      if (draftAt(address) && !fragment)
+        return { schema: { type: ['object', 'boolean'] }, resource: this.root.resource };
       throw this.#error(schema, keyword, `points outside the file, to ${schema[keyword]}`, NETWORK_HINT);
     }
     let target: Json | undefined = resource.root;
     if (fragment.startsWith('/')) {
       for (const step of fragment.slice(1).split('/')) {
         const name = step.replaceAll('~1', '/').replaceAll('~0', '~');
-        target = typeof target === 'object' && target && Object.hasOwn(target, name) ? (target as JsonObject)[name] : undefined;
+        target =
+          typeof target === 'object' && target && Object.hasOwn(target, name)
+            ? (target as JsonObject)[name]
+            : undefined;
       }
     } else if (fragment) target = resource.anchors.get(fragment);
     if (isJsonObject(target) || typeof target === 'boolean') return { schema: target, resource };

@@ -46,7 +46,8 @@ function isTime(text: string): boolean {
   return [-1, 24 * 60 - 1].includes(Number(hour) * 60 + Number(minute) - zone);
 }
 
-const isDateTime = (text: string): boolean => isDate(text.slice(0, 10)) && /^t$/i.test(text.charAt(10)) && isTime(text.slice(11));
+const isDateTime = (text: string): boolean =>
+  isDate(text.slice(0, 10)) && /^t$/i.test(text.charAt(10)) && isTime(text.slice(11));
 
 const isDuration = (text: string): boolean =>
   /^P(?:\d+W|(?=.)(?:\d+Y)?(?:\d+M)?(?:\d+D)?(?:T(?=.)(?:\d+H)?(?:\d+M)?(?:\d+S)?)?)$/.test(text);
@@ -90,7 +91,8 @@ export const FORMATS: ReadonlyMap<string, (text: string) => boolean> = new Map(
     'json-pointer': isPointer,
     period: isPeriod,
     regex: isRegex,
-    'relative-json-pointer': (text: string) => /^\d/.test(text) && isPointer(text.replace(/^(?:0|[1-9]\d*)(?:#$)?/, '')),
+    'relative-json-pointer': (text: string) =>
+      /^\d/.test(text) && isPointer(text.replace(/^(?:0|[1-9]\d*)(?:#$)?/, '')),
     semver: (text: string) => new RegExp(SEMVER, 'i').test(text),
     time: isTime,
     uri: isUri,

@@ -55,7 +55,11 @@ function rulesOf(draft: Draft): Map<string, KeywordRule> {
   define('$schema $ref title description format pattern', text);
   define('id', text, 4, 4);
   define('$id', text, 6, 7);
-  define('$id', rule('an address with no fragment', (json) => isString(json) && /^[^#]*#?$/.test(json)), 2019);
+  define(
+    '$id',
+    rule('an address with no fragment', (json) => isString(json) && /^[^#]*#?$/.test(json)),
+    2019,
+  );
   define('$comment contentMediaType contentEncoding', text, 7);
   define('$recursiveRef', text, 2019);
   define('$dynamicRef', text, 2020);
@@ -67,24 +71,39 @@ function rulesOf(draft: Draft): Map<string, KeywordRule> {
   define('deprecated', flag, 2019);
   define('maximum minimum', number);
   define('exclusiveMaximum exclusiveMinimum', draft === 4 ? flag : number);
-  define('multipleOf', rule('a number above 0', (json) => typeof json === 'number' && json > 0));
+  define(
+    'multipleOf',
+    rule('a number above 0', (json) => typeof json === 'number' && json > 0),
+  );
   define('maxLength minLength maxItems minItems maxProperties minProperties', count);
   define('maxContains minContains', count, 2019);
   define('required', rule('a list of different names', isNames));
   define('dependentRequired', rule('an object of lists of names', hasOnly(isNames)), 2019);
   define('examples', rule('a list', Array.isArray), 6);
-  define('enum', rule('a list of different values', (json) => isFilledList(json) && isDistinct(json)), 4, 7);
+  define(
+    'enum',
+    rule('a list of different values', (json) => isFilledList(json) && isDistinct(json)),
+    4,
+    7,
+  );
   define('enum', rule('a list', Array.isArray), 2019);
   define(
     'type',
     rule(`one or more of ${TYPE_NAMES.join(', ')}`, (json) =>
-      isFilledList(json) ? json.every((name) => TYPE_NAMES.includes(name)) && isDistinct(json) : TYPE_NAMES.includes(json),
+      isFilledList(json)
+        ? json.every((name) => TYPE_NAMES.includes(name)) && isDistinct(json)
+        : TYPE_NAMES.includes(json),
     ),
   );
   define('not', schema);
   define('additionalProperties', schemaOrFlag);
   define('additionalItems', schemaOrFlag, 4, 2019);
-  define('items', rule('a schema or a list of them', (json) => isSchema(json) || isSchemaList(json), 'schemas'), 4, 2019);
+  define(
+    'items',
+    rule('a schema or a list of them', (json) => isSchema(json) || isSchemaList(json), 'schemas'),
+    4,
+    2019,
+  );
   define('items', schema, 2020);
   define('contains propertyNames', schema, 6);
   define('if then else', schema, 7);
@@ -95,7 +114,11 @@ function rulesOf(draft: Draft): Map<string, KeywordRule> {
   define('$defs dependentSchemas', schemaMap, 2019);
   define(
     'dependencies',
-    rule('an object of schemas or lists of names', hasOnly((json) => isSchema(json) || isNames(json)), 'named-schemas'),
+    rule(
+      'an object of schemas or lists of names',
+      hasOnly((json) => isSchema(json) || isNames(json)),
+      'named-schemas',
+    ),
   );
   return rules;
 }

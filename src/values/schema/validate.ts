@@ -73,7 +73,8 @@ class Validation {
     const problem = identityProblem(isOnlyReference ? { const: schema.const } : schema, value, draft);
     if (problem) return report(subject, problem);
 
-    const rest = draft < 2019 ? undefined : value instanceof GoMap ? schema.unevaluatedProperties : schema.unevaluatedItems;
+    const rest =
+      draft < 2019 ? undefined : value instanceof GoMap ? schema.unevaluatedProperties : schema.unevaluatedItems;
     const current = rest === undefined ? subject : { ...subject, evaluated: new Set<string | number>() };
     if (targets) for (const [keyword, target] of targets) this.#follow(schema, keyword, target, current);
     if (isOnlyReference) return;
@@ -106,7 +107,8 @@ class Validation {
   #follow(schema: JsonObject, keyword: string, target: Target, subject: Subject): void {
     const outer = this.#route;
     for (let route = outer; route?.path === subject.path; route = route.outer) {
-      if (route.schema === schema) return report(subject, 'cannot be checked: the references of its schema form a loop');
+      if (route.schema === schema)
+        return report(subject, 'cannot be checked: the references of its schema form a loop');
     }
     this.#route = { schema, resource: this.#document.resourceOf(schema)!, path: subject.path, outer };
     this.check(keyword === '$ref' ? target.schema : this.#outermost(schema[keyword] as string, target), subject);
@@ -131,7 +133,10 @@ class Validation {
     };
     requireAll(schema.required, 'is required');
     const patterns = patternProperties ? Object.entries(patternProperties as JsonObject) : [];
-    const dependents = [schema.dependencies, ...(draft < 2019 ? [] : [schema.dependentRequired, schema.dependentSchemas])].filter(Boolean);
+    const dependents = [
+      schema.dependencies,
+      ...(draft < 2019 ? [] : [schema.dependentRequired, schema.dependentSchemas]),
+    ].filter(Boolean);
 
     for (const [key, item] of map) {
       const declared = own(properties, key);
@@ -144,7 +149,11 @@ class Validation {
       }
       if (!isKnown) this.#checkInner(additionalProperties, subject, key, item);
       if (propertyNames !== undefined && draft >= 6) {
-        const [first] = this.#attempt(propertyNames, { value: key, path: [...subject.path, key], evaluated: undefined });
+        const [first] = this.#attempt(propertyNames, {
+          value: key,
+          path: [...subject.path, key],
+          evaluated: undefined,
+        });
         if (first) report(subject, `has a name that ${first.message}`, key);
       }
       for (const dependent of dependents) {
@@ -163,12 +172,16 @@ class Validation {
     if (contains === undefined || draft < 6) return;
 
     const matches = [...list.keys()].filter(
-      (index) => this.#attempt(contains, { value: list[index]!, path: [...subject.path, index], evaluated: undefined }).length === 0,
+      (index) =>
+        this.#attempt(contains, { value: list[index]!, path: [...subject.path, index], evaluated: undefined })
+          .length === 0,
     );
     if (draft === 2020) for (const index of matches) subject.evaluated?.add(index);
     const { minContains = 1, maxContains = Infinity } = draft < 2019 ? ({} as JsonObject) : schema;
-    if (matches.length < Number(minContains)) report(subject, `must have at least ${minContains} of the items that "contains" describes`);
-    if (matches.length > Number(maxContains)) report(subject, `must have at most ${maxContains} of the items that "contains" describes`);
+    if (matches.length < Number(minContains))
+      report(subject, `must have at least ${minContains} of the items that "contains" describes`);
+    if (matches.length > Number(maxContains))
+      report(subject, `must have at most ${maxContains} of the items that "contains" describes`);
   }
 
   #checkCombinations(schema: JsonObject, subject: Subject, draft: Draft): void {
@@ -192,7 +205,8 @@ class Validation {
     }
     const fitting = alternatives.length - failures.length;
     if (fitting === 0) explainAlternatives(subject, failures);
-    else if (isExclusive && fitting > 1) report(subject, `must fit exactly one of the allowed forms, but fits ${fitting}`);
+    else if (isExclusive && fitting > 1)
+      report(subject, `must fit exactly one of the allowed forms, but fits ${fitting}`);
   }
 }
 
