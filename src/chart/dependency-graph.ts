@@ -44,7 +44,7 @@ export function nodeOf(chart: Chart): ChartNode {
 
 export function satisfies(version: string, range: string): boolean {
   const parsed = parseVersion(version);
-  return parsed !== undefined && (parseConstraint(range)?.check(parsed) ?? false);
+  return parsed !== undefined && (parseConstraint(range)?.(parsed) ?? false);
 }
 
 const meets = (node: ChartNode, { name, version }: Requirement): boolean =>

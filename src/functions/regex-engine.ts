@@ -71,3 +71,5 @@ export function* findMatches(pattern: string, text: string): Generator<Match> {
     from = end > start ? end : end + (text.codePointAt(end)! > 0xffff ? 2 : 1);
   }
 }
+
+export const isMatch = (pattern: string, text: string): boolean => !findMatches(pattern, text).next().done;

@@ -2,9 +2,7 @@ import { type FunctionTable, fn } from '../model/function.ts';
 import { checkLimit } from '../model/limits.ts';
 import { type List, STRING_LIST, stringList } from '../model/value.ts';
 import { nilList, withMustForms } from './go-runtime.ts';
-import { findMatches, type Match, RegexSyntaxError } from './regex-engine.ts';
-
-const isMatch = (pattern: string, text: string): boolean => !findMatches(pattern, text).next().done;
+import { findMatches, isMatch, type Match, RegexSyntaxError } from './regex-engine.ts';
 
 function isMatchIfValid(pattern: string, text: string): boolean {
   try {

@@ -8,6 +8,8 @@ import type { Action, Control, Statement, Template, TemplateCall, Text } from '.
 
 export const NO_VALUE = '<no value>';
 
+const formatPrinted = (value: Value): string => typeOf(value).pointerStringer?.(value) ?? formatValue(value);
+
 const compiled = new WeakMap<Template, Runner>();
 
 export function compileTemplate(template: Template, functions: FunctionTable): Runner {
@@ -75,7 +77,7 @@ class Compiler {
     if (statement.pipeline.slots.length > 0) return (frame) => void evaluate(frame);
     return (frame) => {
       const value = evaluate(frame);
-      const text = typeof value === 'string' ? value : value === undefined ? NO_VALUE : formatValue(value);
+      const text = typeof value === 'string' ? value : value === undefined ? NO_VALUE : formatPrinted(value);
       frame.text += text;
       frame.tracer?.printValue(frame, statement, value, text);
       return undefined;

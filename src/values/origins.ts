@@ -1,7 +1,8 @@
 import type { Place, Source } from '../model/source.ts';
 import { traceOfRange, writtenPlace } from '../model/spans.ts';
 import type { LayerLabel, Origin, Trace } from '../model/trace.ts';
-import { GoMap, type KeyPath, type List, type Value } from '../model/value.ts';
+import { GoMap, isTrue, type KeyPath, type List, type Value } from '../model/value.ts';
+import { followAlias } from '../yaml/decode.ts';
 import type { TraceEntry } from '../yaml/nodes.ts';
 
 /** What an origin says besides whose it is and what it holds. */
@@ -26,8 +27,8 @@ export function originTracer(source: Source, label: LayerLabel, prefix: KeyPath 
     const { start, end } = key ?? node;
     const isWhole = key !== undefined || node.kind === 'scalar';
     const place: Place = { source, offset: start, length: isWhole ? end - start : undefined };
-    const target = node.kind === 'alias' ? node.target : node;
-    const isLeaf = target.kind === 'scalar' || (target.kind !== 'alias' && target.isFlow && isEmpty(value));
+    const target = followAlias(node);
+    const isLeaf = target.kind === 'scalar' || !isTrue(value);
     return makeOrigin(label, [...prefix, ...path], value, {
       place: writtenPlace(place),
       written: target.kind === 'scalar' && target.style === 'plain' ? target.text : undefined,
@@ -35,9 +36,6 @@ export function originTracer(source: Source, label: LayerLabel, prefix: KeyPath 
     });
   };
 }
-
-const isEmpty = (value: Value): boolean =>
-  value instanceof GoMap ? value.size === 0 : Array.isArray(value) && value.length === 0;
 
 /** Says what is known of one entry, given the trace that it had. */
 type Describe = (trace: Trace | undefined) => OriginDetails;

@@ -1,11 +1,9 @@
-import { FathomError } from '../model/errors.ts';
-import { LimitError } from '../model/limits.ts';
 import { remembered } from '../model/memo.ts';
 import type { HelmProfile } from '../model/profile.ts';
 import type { Source } from '../model/source.ts';
 import type { LayerLabel, Trace } from '../model/trace.ts';
 import { GoMap, type KeyPath } from '../model/value.ts';
-import { decodeJson } from '../yaml/json.ts';
+import { decodeJson, JsonError } from '../yaml/json.ts';
 import { readValuesDocuments } from '../yaml/values-file.ts';
 import { assign } from './assign.ts';
 import { formatKey, startsWith, traceAt } from './key-path.ts';
@@ -108,7 +106,7 @@ function readJsonObject(layer: FlagLayer): GoMap {
   try {
     return decodeJson(layer.argument.trim()) as GoMap;
   } catch (error) {
-    if (error instanceof LimitError || !(error instanceof FathomError)) throw error;
+    if (!(error instanceof JsonError)) throw error;
     throw flagError(layer, 'the object is not valid JSON');
   }
 }

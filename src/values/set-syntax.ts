@@ -1,8 +1,7 @@
 import { FathomError } from '../model/errors.ts';
-import { LimitError } from '../model/limits.ts';
 import type { HelmProfile } from '../model/profile.ts';
 import type { KeyPath, Value } from '../model/value.ts';
-import { decodeJsonPrefix } from '../yaml/json.ts';
+import { decodeJsonPrefix, JsonError } from '../yaml/json.ts';
 import { formatKey } from './key-path.ts';
 import type { FlagLayer } from './layer.ts';
 
@@ -135,7 +134,7 @@ class AssignmentReader {
       this.#skipsToNextAssignment();
       return value;
     } catch (error) {
-      if (error instanceof LimitError || !(error instanceof FathomError)) throw error;
+      if (!(error instanceof JsonError)) throw error;
       throw this.#error(`the value of ${formatKey(path)} is not JSON`, 'A string needs its double quotes: key="text".');
     }
   }

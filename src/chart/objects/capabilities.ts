@@ -52,7 +52,7 @@ export interface KubeVersion {
 
 export function kubeVersionOf({ kubeVersion, profile }: RenderSettings): KubeVersion {
   const text = kubeVersion || profile.defaultKubeVersion;
-  const numbers = /^\s*v?((?:0|[1-9]\d*)(?:\.\d+)+).*$/.exec(text)?.[1]!.split('.').map(BigInt);
+  const numbers = /^\s*v?((?:0|[1-9]\d*)(?:\.\d+)+).*$/.exec(text)?.[1]?.split('.').map(BigInt);
   if (!numbers)
     throw new FathomError(`"${text}" is not a Kubernetes version`, { hint: 'Write it as 1.31 or v1.31.4.' });
   const plain = `v${numbers.join('.')}`;

@@ -1,5 +1,5 @@
 /** The keywords that look at one value and at no other schema. Messages never quote the value: it may be a secret. */
-import { compileRegex } from '../../functions/regex.ts';
+import { isMatch } from '../../functions/regex-engine.ts';
 import { GoMap, Int, type Value } from '../../model/value.ts';
 import { describeKind } from '../assign.ts';
 import { FORMATS } from './formats.ts';
@@ -90,7 +90,7 @@ function numberProblems(schema: JsonObject, number: number): string[] {
 function textProblems({ minLength, maxLength, pattern, format }: JsonObject, text: string, draft: Draft): string[] {
   const problems =
     (minLength ?? maxLength) === undefined ? [] : sizeProblems([...text].length, minLength, maxLength, 'character');
-  if (typeof pattern === 'string' && !compileRegex(pattern).test(text)) problems.push(`must match ${pattern}`);
+  if (typeof pattern === 'string' && !isMatch(pattern, text)) problems.push(`must match ${pattern}`);
   if (draft < 2019 && FORMATS.get(format as string)?.(text) === false) problems.push(`must be a valid ${format}`);
   return problems;
 }

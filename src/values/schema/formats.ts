@@ -1,13 +1,12 @@
 /** The values of `format` that Helm checks, which it does only up to draft 7. Any other passes. */
-import { compileRegex } from '../../functions/regex.ts';
-import { FathomError } from '../../model/errors.ts';
+import { isMatch, RegexSyntaxError } from '../../functions/regex-engine.ts';
 
 export function isRegex(pattern: string): boolean {
   try {
-    compileRegex(pattern);
+    isMatch(pattern, '');
     return true;
   } catch (error) {
-    if (error instanceof FathomError) return false;
+    if (error instanceof RegexSyntaxError) return false;
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-import { compileRegex } from '../../functions/regex.ts';
+import { isMatch } from '../../functions/regex-engine.ts';
 import { checkLimit } from '../../model/limits.ts';
 import { GoMap, type KeyPath, type List, type Value } from '../../model/value.ts';
 import { formatKey } from '../key-path.ts';
@@ -71,7 +71,10 @@ class Validation {
     // Up to draft 7 a reference hides its siblings, though Helm's validator still reads `const`.
     const isOnlyReference = targets !== undefined && draft < 2019;
     const problem = identityProblem(isOnlyReference ? { const: schema.const } : schema, value, draft);
-    if (problem) return report(subject, problem);
+    if (problem) {
+      report(subject, problem);
+      return;
+    }
 
     const rest =
       draft < 2019 ? undefined : value instanceof GoMap ? schema.unevaluatedProperties : schema.unevaluatedItems;
@@ -107,8 +110,9 @@ class Validation {
   #follow(schema: JsonObject, keyword: string, target: Target, subject: Subject): void {
     const outer = this.#route;
     for (let route = outer; route?.path === subject.path; route = route.outer) {
-      if (route.schema === schema)
-        return report(subject, 'cannot be checked: the references of its schema form a loop');
+      if (route.schema !== schema) continue;
+      report(subject, 'cannot be checked: the references of its schema form a loop');
+      return;
     }
     this.#route = { schema, resource: this.#document.resourceOf(schema)!, path: subject.path, outer };
     this.check(keyword === '$ref' ? target.schema : this.#outermost(schema[keyword] as string, target), subject);
@@ -143,7 +147,7 @@ class Validation {
       let isKnown = declared !== undefined;
       this.#checkInner(declared, subject, key, item);
       for (const [pattern, inner] of patterns) {
-        if (!compileRegex(pattern).test(key)) continue;
+        if (!isMatch(pattern, key)) continue;
         isKnown = true;
         this.#checkInner(inner, subject, key, item);
       }
