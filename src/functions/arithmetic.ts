@@ -90,7 +90,7 @@ function seq(...bounds: number[]): string {
   return steps(first, last + direction, bounds.length === 3 ? bounds[1]! : direction).join(' ');
 }
 
-const max = integerFold((a, b) => (b > a ? b : a));
+const max = integerFold((a, b) => (a - b < 0n ? b : a));
 
 export const arithmeticFunctions: FunctionTable = {
   add: variadic([], 'any', (...values) => wrapInt64(values.reduce<bigint>((sum, value) => sum + toInt64(value), 0n))),
@@ -101,7 +101,7 @@ export const arithmeticFunctions: FunctionTable = {
   mod: fn(['any', 'any'], (a, b) => toInt64(a) % divisor(b)),
   max,
   biggest: max,
-  min: integerFold((a, b) => (b < a ? b : a)),
+  min: integerFold((a, b) => (a - b > 0n ? b : a)),
 
   addf: variadic([], 'any', (...values) => foldDecimals([0, ...values], addDecimals)),
   add1f: fn(['any'], (value) => foldDecimals([value, 1], addDecimals)),

@@ -1,6 +1,6 @@
 import { toBytes } from '../model/bytes.ts';
 import { type FunctionTable, fn } from '../model/function.ts';
-import { nodeCrypto } from './node-crypto.ts';
+import { nodeCrypto } from './crypto/node-crypto.ts';
 
 const ADLER_MODULUS = 65521;
 

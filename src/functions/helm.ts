@@ -5,6 +5,7 @@ import { serializationFunctions } from './serialization.ts';
 import { sprigFunctions } from './sprig.ts';
 import { templatingFunctions } from './templating.ts';
 import { withTraceRules } from './trace-rules/index.ts';
+import { urlFunctions } from './urls.ts';
 
 const tables = new WeakMap<HelmProfile, FunctionTable>();
 
@@ -12,7 +13,13 @@ const tables = new WeakMap<HelmProfile, FunctionTable>();
 export function helmFunctions(profile: HelmProfile): FunctionTable {
   let table = tables.get(profile);
   if (!table) {
-    table = withTraceRules({ ...printingFunctions, ...sprigFunctions, ...serializationFunctions(profile), ...templatingFunctions });
+    table = withTraceRules({
+      ...printingFunctions,
+      ...sprigFunctions,
+      ...urlFunctions(profile.hasStrictUrlHosts),
+      ...serializationFunctions(profile),
+      ...templatingFunctions,
+    });
     tables.set(profile, table);
   }
   return table;

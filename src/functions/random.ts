@@ -2,7 +2,7 @@ import { FathomError } from '../model/errors.ts';
 import { type FunctionTable, fn, reading } from '../model/function.ts';
 import { checkLimit } from '../model/limits.ts';
 import { int, type Value } from '../model/value.ts';
-import { nodeCrypto } from './node-crypto.ts';
+import { nodeCrypto } from './crypto/node-crypto.ts';
 
 const DIGITS = '0123456789';
 const LETTERS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';

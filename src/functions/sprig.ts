@@ -1,6 +1,8 @@
 import { type FunctionTable, fn } from '../model/function.ts';
 import { arithmeticFunctions } from './arithmetic.ts';
 import { castFunctions } from './cast.ts';
+import { certificateFunctions } from './certificates.ts';
+import { dateFunctions } from './dates.ts';
 import { defaultFunctions } from './defaults.ts';
 import { dictFunctions } from './dicts.ts';
 import { encodingFunctions } from './encoding.ts';
@@ -8,17 +10,21 @@ import { hashFunctions } from './hashes.ts';
 import { letterCaseFunctions } from './letter-case.ts';
 import { listFunctions } from './lists.ts';
 import { mergeFunctions } from './merge.ts';
+import { passwordFunctions } from './passwords.ts';
 import { pathFunctions } from './paths.ts';
 import { randomFunctions } from './random.ts';
 import { reflectionFunctions } from './reflection.ts';
 import { regexFunctions } from './regex.ts';
 import { stringFunctions } from './strings.ts';
+import { urlFunctions } from './urls.ts';
 import { versionFunctions } from './versions.ts';
 
 /** Sprig 3.3.0, less `env`, `expandenv` and the JSON functions, which are in `serialization.ts`. */
 export const sprigFunctions: FunctionTable = {
   ...arithmeticFunctions,
   ...castFunctions,
+  ...certificateFunctions,
+  ...dateFunctions,
   ...defaultFunctions,
   ...dictFunctions,
   ...encodingFunctions,
@@ -26,11 +32,13 @@ export const sprigFunctions: FunctionTable = {
   ...letterCaseFunctions,
   ...listFunctions,
   ...mergeFunctions,
+  ...passwordFunctions,
   ...pathFunctions,
   ...randomFunctions,
   ...reflectionFunctions,
   ...regexFunctions,
   ...stringFunctions,
+  ...urlFunctions(true),
   ...versionFunctions,
   // As in Helm without --enable-dns: a render asks the network nothing.
   getHostByName: fn(['string'], () => ''),

@@ -22,6 +22,7 @@ const CONVERTERS: Readonly<Partial<Record<ParameterType, Converter>>> = {
   int64: (value) => (typeof value === 'bigint' ? value : REFUSED),
   int: (value) => (value instanceof Int && value.type === INT ? Number(value.value) : REFUSED),
   uint32: () => REFUSED,
+  'time.Duration': (value) => (value instanceof Int && value.type.name === 'time.Duration' ? value.value : REFUSED),
   map: (value) =>
     value instanceof GoMap && value.type.zero === undefined ? value : value === undefined ? nilMap() : REFUSED,
   list: (value) =>
@@ -36,7 +37,7 @@ export function convertConstant(value: Operand, type: ParameterType): Value | ty
   if (value === null) return converterFor(type)(undefined);
   const whole = value instanceof Int ? value.value : Number.isInteger(value) ? BigInt(value as number) : undefined;
   if (whole === undefined) return converterFor(type)(value);
-  if (type === 'int64') return whole;
+  if (type === 'int64' || type === 'time.Duration') return whole;
   if (type === 'uint32') return whole < 0n ? REFUSED : Number(BigInt.asUintN(32, whole));
   return type === 'int' || type === 'float64' ? Number(whole) : converterFor(type)(value);
 }

@@ -16,6 +16,9 @@ export interface ParameterTypes {
   /** `[]interface {}`; nil arrives as an empty list. */
   list: List;
   'time.Time': GoStruct;
+  /** In nanoseconds. */
+  'time.Duration': bigint;
+  '*time.Location': GoStruct;
   '*semver.Version': GoStruct;
   'sprig.certificate': GoStruct;
 }

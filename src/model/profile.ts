@@ -5,6 +5,8 @@ export interface HelmProfile {
   // Functions
   /** `mustToYaml` and `mustToToml` exist. */
   readonly hasMustEncoders: boolean;
+  /** `urlParse` wants an IPv6 address between brackets, and at most one colon in any other web host. */
+  readonly hasStrictUrlHosts: boolean;
 
   // YAML and TOML
   /** A values file is cut at `---` lines and every document is read, not only the first. */
@@ -48,6 +50,7 @@ export const HELM_PROFILES = {
 
     // Functions
     hasMustEncoders: false,
+    hasStrictUrlHosts: false,
 
     // YAML and TOML
     readsEveryValuesDocument: false,
@@ -79,6 +82,7 @@ export const HELM_PROFILES = {
 
     // Functions
     hasMustEncoders: true,
+    hasStrictUrlHosts: true,
 
     // YAML and TOML
     readsEveryValuesDocument: true,

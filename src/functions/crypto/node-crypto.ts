@@ -1,3 +1,3 @@
-import { lazyPackage } from '../model/lazy.ts';
+import { lazyPackage } from '../../model/lazy.ts';
 
 export const nodeCrypto = lazyPackage<typeof import('node:crypto')>('node:crypto');
