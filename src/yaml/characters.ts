@@ -34,7 +34,10 @@ export function checkCharacters(text: string, start: number, reached: number): v
   if (blockOf(offset) > blockOf(reached + LOOKAHEAD - 1)) return;
   const code = text.charCodeAt(offset);
   if (isStrayByte(code)) {
-    throw new YamlError(encodingProblem(text.slice(offset, offset + 4)), offset, { hint: 'Save the file as UTF-8.' });
+    const problem = encodingProblem(text.slice(offset, offset + 4));
+    // Only the end of the input shows that a character is cut short.
+    if (problem.startsWith('incomplete') && reached + LOOKAHEAD <= offset) return;
+    throw new YamlError(problem, offset, { hint: 'Save the file as UTF-8.' });
   }
   const hint =
     code === 0

@@ -5,7 +5,8 @@ import { type Dialect, HELM_DIALECT, Refusal, scalarToString } from './dialect.t
 import { YamlError } from './errors.ts';
 import { goSyntax } from './go-syntax.ts';
 import type { AliasNode, MappingNode, ScalarNode, SequenceNode, TraceEntry, YamlNode } from './nodes.ts';
-import { resolveScalar, STANDARD_TAG } from './resolve.ts';
+import { followAlias, isMergeKey, mergeSources } from './references.ts';
+import { resolveScalar } from './resolve.ts';
 
 export interface DecodeOptions {
   readonly traceEntry?: TraceEntry;
@@ -14,14 +15,6 @@ export interface DecodeOptions {
 
 /** No decoded key can be this, as it is not well formed. */
 const REFUSED_KEY = '\ud800';
-
-export const followAlias = (node: YamlNode): Exclude<YamlNode, AliasNode> =>
-  node.kind === 'alias' ? followAlias(node.target) : node;
-
-export function isMergeKey(key: YamlNode): boolean {
-  if (key.kind !== 'scalar' || key.text !== '<<') return false;
-  return key.tag === undefined ? key.style === 'plain' : key.tag === '!' || key.tag === `${STANDARD_TAG}merge`;
-}
 
 /** The share of values that go-yaml lets come from aliases. It falls as a document grows. */
 const allowedAliasShare = (values: number): number =>
@@ -92,7 +85,7 @@ class Decoder {
     for (let i = 0; i < entries.length; i++) {
       const { key, value: node } = entries[i]!;
       if (isMergeKey(key)) {
-        for (const source of node.kind === 'sequence' ? node.items.toReversed() : [node]) this.merge(map, source);
+        for (const source of mergeSources(node)) this.merge(map, source);
         continue;
       }
       const name = this.key(key, node);

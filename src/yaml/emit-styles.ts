@@ -10,7 +10,7 @@ import { readQuoted } from './read-scalar.ts';
 import { resolvePlain } from './resolve.ts';
 
 export interface EmitStyle {
-  /** yaml.v3 indents lists in maps, never folds, and treats tabs and leading breaks in `|` scalars its own way. */
+  /** yaml.v3 indents lists in maps, never folds, and allows tabs in `|` scalars. */
   readonly isV3: boolean;
   view(value: Value): Encodable;
   keys(map: GoMap, original: Value): string[];

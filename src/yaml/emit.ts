@@ -108,14 +108,13 @@ class Emitter {
     if (text.isWellFormed()) {
       const style = chooseStyle(text, isV3);
       const column = this.text.length - this.lineStart;
-      written =
-        style === 'literal' ? writeLiteral(text, indent, isV3) : writeInline(text, style, { column, indent, width });
+      written = style === 'literal' ? writeLiteral(text, indent) : writeInline(text, style, { column, indent, width });
       // A block that ends its own last line needs no further break.
       if (style === 'literal' && hasLineBreak(text.at(-1)!)) this.lineStart = this.text.length + written.length;
     } else {
       const encoded = encodeBinary(text);
       const isBlock = encoded.endsWith('\n');
-      written = `${BINARY_TAG} ${isBlock ? writeLiteral(encoded, indent, isV3) : encoded}`;
+      written = `${BINARY_TAG} ${isBlock ? writeLiteral(encoded, indent) : encoded}`;
       if (isBlock) this.lineStart = this.text.length + written.length;
     }
     this.text += written;

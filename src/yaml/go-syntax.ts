@@ -1,6 +1,7 @@
 import { compareBytes } from '../model/bytes.ts';
 import { formatShortFloat, goQuote } from './go-text.ts';
 import type { YamlNode } from './nodes.ts';
+import { followAlias, isMergeKey, mergeSources } from './references.ts';
 import { MAX_INT64, resolveScalar } from './resolve.ts';
 
 /** Aliases can make a node huge or endless, and this is only for a message. */
@@ -9,12 +10,19 @@ const MOST_NODES = 200;
 /** A node as `%#v` prints what go-yaml makes of it. Messages about unusable keys quote this. */
 export function goSyntax(root: YamlNode): string {
   let budget = MOST_NODES;
+  const pairsOf = (node: YamlNode): [string, string][] => {
+    const mapping = followAlias(node);
+    if (mapping.kind !== 'mapping' || budget-- <= 0) return [];
+    return mapping.entries.flatMap(({ key, value }) =>
+      isMergeKey(key) ? mergeSources(value).flatMap(pairsOf) : [[print(key), print(value)]],
+    );
+  };
   const print = (node: YamlNode, nil = 'interface {}(nil)'): string => {
     if (budget-- <= 0) return '...';
     if (node.kind === 'alias') return print(node.target, nil);
     if (node.kind === 'sequence') return `[]interface {}{${node.items.map((item) => print(item)).join(', ')}}`;
     if (node.kind === 'mapping') {
-      const entries = new Map(node.entries.map(({ key, value }) => [print(key), print(value)]));
+      const entries = new Map(pairsOf(node));
       const pairs = [...entries].sort(([a], [b]) => compareBytes(a.replace(/"$/, ''), b.replace(/"$/, '')));
       return `map[interface {}]interface {}{${pairs.map((pair) => pair.join(':')).join(', ')}}`;
     }

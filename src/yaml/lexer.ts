@@ -44,7 +44,7 @@ export class Lexer extends Cursor {
   private canStartKey = true;
   /** The latest token that could start a key, in the innermost flow collection or outside all of them. */
   private candidate: Token | undefined = undefined;
-  private readonly outerCandidates: (Token | undefined)[] = [];
+  private readonly openFlows: { readonly bracket: Token; readonly outerCandidate: Token | undefined }[] = [];
 
   /** The token that `peek` looked at. */
   get token(): Token {
@@ -70,13 +70,13 @@ export class Lexer extends Cursor {
   }
 
   private get isInFlow(): boolean {
-    return this.outerCandidates.length > 0;
+    return this.openFlows.length > 0;
   }
 
   private read(): void {
     this.skipToToken();
     const token = this.newToken();
-    const isInFlow = this.outerCandidates.length > 0;
+    const { isInFlow } = this;
     if (!isInFlow) this.closeBlocks(token, this.offset - this.lineStart);
     this.queue.push(token);
     if (this.canStartKey && !isInFlow && this.skip(ORDINARY_KEY)) this.finishOrdinaryKey(token);
@@ -146,7 +146,7 @@ export class Lexer extends Cursor {
       case '[':
       case '{':
         this.offerAsKey(token);
-        this.outerCandidates.push(this.candidate);
+        this.openFlows.push({ bracket: token, outerCandidate: this.candidate });
         this.candidate = undefined;
         return this.takeIndicator(character, true);
       case ']':
@@ -247,12 +247,11 @@ export class Lexer extends Cursor {
 
   private leaveFlow(): void {
     this.dropCandidate();
-    if (!this.isInFlow) return;
-    const wasEmpty = this.candidate === undefined;
-    this.candidate = this.outerCandidates.pop();
+    const flow = this.openFlows.pop();
+    if (!flow) return;
     // go-yaml stops waiting for a colon after `{}` or `[]`.
-    const kind = this.candidate?.kind;
-    if (wasEmpty && (kind === '[' || kind === '{')) this.candidate!.isHeld = false;
+    if (this.candidate === undefined) flow.bracket.isHeld = false;
+    this.candidate = flow.outerCandidate;
   }
 
   private startEntry(token: Token, block: Block, entries: string): void {

@@ -1,9 +1,12 @@
 import { sortedKeys } from '../model/bytes.ts';
 import { GoMap, type Value } from '../model/value.ts';
-import { decodeNode, followAlias, leavesOf, wrongShape } from './decode.ts';
+import { decodeNode, leavesOf, wrongShape } from './decode.ts';
 import { type Dialect, HELM_DIALECT, refuseNumber, scalarToString } from './dialect.ts';
+import { YamlError } from './errors.ts';
+import { outlineHead } from './head-outline.ts';
 import type { YamlNode } from './nodes.ts';
 import { parseFirstDocument } from './parse.ts';
+import { followAlias } from './references.ts';
 import { resolveScalar } from './resolve.ts';
 
 /** What Helm reads of each rendered document, to sort it and to find hooks. */
@@ -90,7 +93,37 @@ function decodeHead(root: YamlNode | undefined): ManifestHead {
   return head;
 }
 
-/** Throws a `YamlError` exactly where Helm refuses a rendered document. */
+/** The reference that the quick way must agree with. */
+export const parseManifestHead = (text: string): ManifestHead => decodeHead(parseFirstDocument(text));
+
+function readHead(text: string): ManifestHead {
+  const outline = outlineHead(text);
+  try {
+    if (outline !== undefined) return parseManifestHead(outline);
+  } catch (error) {
+    // Only the whole text gives the error its true place.
+    if (!(error instanceof YamlError)) throw error;
+  }
+  return parseManifestHead(text);
+}
+
+/** Large documents, mostly CRDs, come out the same for every release of a chart. */
+const LEAST_REMEMBERED_LENGTH = 8192;
+const MOST_REMEMBERED_TOTAL = 32 * 2 ** 20;
+const remembered = new Map<string, ManifestHead>();
+let rememberedTotal = 0;
+
+/** Throws a `YamlError` exactly where Helm refuses a rendered document. The result may be shared. */
 export function readManifestHead(text: string): ManifestHead {
-  return decodeHead(parseFirstDocument(text));
+  if (text.length < LEAST_REMEMBERED_LENGTH) return readHead(text);
+  let head = remembered.get(text);
+  if (head) return head;
+  head = readHead(text);
+  rememberedTotal += text.length;
+  if (rememberedTotal > MOST_REMEMBERED_TOTAL) {
+    remembered.clear();
+    rememberedTotal = text.length;
+  }
+  remembered.set(text, head);
+  return head;
 }

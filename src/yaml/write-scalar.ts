@@ -15,6 +15,8 @@ export interface Layout {
 }
 
 const BASE_60 = /^[-+]?\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?$/;
+/** yaml.v3 takes this for a number. */
+const SIGNED_OCTAL = /^0o[-+][0-7]{1,21}$/;
 /** Characters beyond U+FFFF count as unprintable too. */
 const UNPRINTABLE = /[^\t\n -~\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]| [\n\u2028\u2029]/;
 const NOT_PLAIN = /^(?:[ #,[\]{}&*!|>'"%@`]|[-?](?: |$)|---|\.\.\.)|:(?: |$)| #| $|[\u2028\u2029]/;
@@ -24,16 +26,16 @@ const BREAK = /[\n\u2028\u2029]/;
 
 export const hasLineBreak = (text: string): boolean => /[\n\r\x85\u2028\u2029]/.test(text);
 
-function readsAsAnotherType(text: string): boolean {
-  if (resolvePlain(text) !== text) return true;
+function readsAsAnotherType(text: string, isV3: boolean): boolean {
+  if (resolvePlain(text) !== text || (isV3 && SIGNED_OCTAL.test(text))) return true;
   return text.charCodeAt(0) <= 57 && (BASE_60.test(text) || isTimestamp(text));
 }
 
-export function chooseStyle(text: string, allowsTabsInBlocks: boolean): StringStyle {
+export function chooseStyle(text: string, isV3: boolean): StringStyle {
   if (UNPRINTABLE.test(text)) return 'double';
   const hasTab = text.includes('\t');
-  if (text.includes('\n')) return text.endsWith(' ') || (hasTab && !allowsTabsInBlocks) ? 'double' : 'literal';
-  if (hasTab || readsAsAnotherType(text)) return 'double';
+  if (text.includes('\n')) return text.endsWith(' ') || (hasTab && !isV3) ? 'double' : 'literal';
+  if (hasTab || readsAsAnotherType(text, isV3)) return 'double';
   if (!NOT_PLAIN.test(text)) return 'plain';
   return /[\u2028\u2029] /.test(text) ? 'double' : 'single';
 }
@@ -85,10 +87,9 @@ export function writeInline(text: string, style: StringStyle, layout: Layout): s
   return foldLine(`"${escaped}"`, 'double', layout);
 }
 
-/** A `|` scalar. yaml.v3 lets a leading line break of the text end the header, and so loses it. */
-export function writeLiteral(text: string, indent: number, dropsLeadingBreak: boolean): string {
-  const startsWithBreak = BREAK.test(text[0]!);
+/** A `|` scalar. */
+export function writeLiteral(text: string, indent: number): string {
   const chomping = !BREAK.test(text.at(-1)!) ? '-' : BREAK.test(text.at(-2) ?? '\n') ? '+' : '';
-  const header = `|${startsWithBreak || text[0] === ' ' ? '2' : ''}${chomping}`;
-  return header + (startsWithBreak && dropsLeadingBreak ? '' : '\n') + text.replace(LINE, `${' '.repeat(indent)}$&`);
+  const header = `|${BREAK.test(text[0]!) || text[0] === ' ' ? '2' : ''}${chomping}\n`;
+  return header + text.replace(LINE, `${' '.repeat(indent)}$&`);
 }

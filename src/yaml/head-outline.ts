@@ -1,0 +1,117 @@
+/**
+ * Checks ordinary block YAML line by line without building nodes, and cuts it down to the entries of a manifest's
+ * head. It gives up on anything unusual, and never passes a text that the parser and decoder would refuse.
+ */
+import { limit } from '../model/limits.ts';
+import { findForbiddenCharacter } from './characters.ts';
+import { HASH, LINE_FEED, SPACE } from './cursor.ts';
+
+const DASH = 45;
+const OTHER_BREAKS = ['\r', '\x85', '\u2028', '\u2029'];
+
+const QUOTED = String.raw`"[^"\\]*(?:\\(?:[0abtnvfre "\\\n]|x[\da-fA-F]{2}|u[0-9a-cA-C][\da-fA-F]{3})[^"\\]*)*"|'[^']*(?:''[^']*)*'`;
+const FLOW_SCALAR = String.raw`(?:"[^"\\\n]{0,500}"|'[^'\n]{0,500}'|-{0,2}[\w/][\w./=-]{0,500})`;
+const FLOW_LIST = String.raw`\[ *(?:${FLOW_SCALAR}(?: *, *${FLOW_SCALAR})* *)?\]`;
+
+/** Leaves out keys that might be null, `<<`, or a number too large for Helm. */
+const KEY = /(?:(?!null|Null|NULL|\d\w{15})\w[\w./-]{0,500}|"[^"\\\n]{0,500}"|'[^'\n]{0,500}'):(?: +|(?=\n))/y;
+const CLOSED_VALUE = new RegExp(String.raw`(?:${QUOTED}|${FLOW_LIST}|\{ *\}) *(?=[#\n])`, 'y');
+const PLAIN_START = /(?![-+]?\.(?:inf|nan))(?:[^-?:,[\]{}#&*!|>'"%@`\t]|-[^ \t\n])/iy;
+const PLAIN_LINE = /[^:#\n\t]*(?:(?::(?![ \n])|(?<![ \n])#)[^:#\n\t]*)*/y;
+const BLOCK_HEADER = /[|>][-+]? *(?=\n)/y;
+const BLANKS = /[ \n]*/y;
+const BLANKS_AND_COMMENTS = /[ \n]*(?:#.*[ \n]*)*/y;
+const HEAD_KEY = /["']|(?:apiVersion|kind|metadata):/iy;
+const METADATA_KEY = /["']|(?:name|annotations):/iy;
+
+const blockBodies: RegExp[] = [];
+
+/** Where a match of a sticky pattern ends, or -1. */
+function after(pattern: RegExp, text: string, offset: number): number {
+  pattern.lastIndex = offset;
+  return pattern.test(text) ? pattern.lastIndex : -1;
+}
+
+const columnOf = (text: string, offset: number): number => offset - text.lastIndexOf('\n', offset - 1) - 1;
+
+function afterBlockScalar(text: string, headerEnd: number, parentIndent: number): number {
+  const first = after(BLANKS, text, headerEnd);
+  const indent = columnOf(text, first);
+  if (indent <= parentIndent) return first;
+  const isAfterEmptyLines = first - indent > headerEnd + 1;
+  if (text[first] === '\t' || (isAfterEmptyLines && text.slice(headerEnd, first).includes(' '.repeat(indent + 1)))) {
+    return -1;
+  }
+  blockBodies[indent] ??= new RegExp(`(?: {${indent}}.*\n| *\n)*`, 'y');
+  return after(blockBodies[indent], text, first - indent);
+}
+
+function afterPlain(text: string, start: number, parentIndent: number): number {
+  let offset = start;
+  do {
+    offset = after(PLAIN_LINE, text, offset);
+    const stop = text.charCodeAt(offset);
+    if (stop !== LINE_FEED) return stop === HASH ? offset : -1;
+    offset = after(BLANKS, text, offset);
+  } while (columnOf(text, offset) > parentIndent);
+  return offset;
+}
+
+function afterValue(text: string, start: number, parentIndent: number): number {
+  if (after(PLAIN_START, text, start) >= 0) return afterPlain(text, start, parentIndent);
+  const headerEnd = after(BLOCK_HEADER, text, start);
+  return headerEnd >= 0 ? afterBlockScalar(text, headerEnd, parentIndent) : after(CLOSED_VALUE, text, start);
+}
+
+function isUnusual(text: string): boolean {
+  if (OTHER_BREAKS.some((character) => text.includes(character))) return true;
+  return text.includes('\n---') || text.includes('\n...') || findForbiddenCharacter(text, 0) >= 0;
+}
+
+/** A short document with the same head as `document`, if that is ordinary and valid. */
+export function outlineHead(document: string): string | undefined {
+  if (isUnusual(document)) return undefined;
+  const text = document.endsWith('\n') ? document : `${document}\n`;
+  const mostLevels = limit('yaml-depth');
+  /** Each open block as twice its column, plus one for a list, since a list may stand at the column of its key. */
+  const outerLevels: number[] = [];
+  let level = 0;
+  let isValueDue = false;
+  let outline = '';
+  let keptFrom = -1;
+  let isInMetadata = false;
+
+  for (let offset = after(BLANKS_AND_COMMENTS, text, 0); offset < text.length; ) {
+    const column = offset && columnOf(text, offset);
+    const second = text.charCodeAt(offset + 1);
+    const isItem = text.charCodeAt(offset) === DASH && (second === SPACE || second === LINE_FEED);
+    let end = isItem ? offset + 1 : after(KEY, text, offset);
+    if (end < 0) {
+      if (!isValueDue || column <= level >> 1) return undefined;
+      end = afterValue(text, offset, level >> 1);
+      isValueDue = false;
+    } else {
+      const entryLevel = column * 2 + (isItem ? 1 : 0);
+      if (isValueDue && entryLevel > level) {
+        if (outerLevels.push(level) >= mostLevels - 1) return undefined;
+        level = entryLevel;
+      }
+      while (level > entryLevel) level = outerLevels.pop()!;
+      if (level !== entryLevel) return undefined;
+
+      if (level === 0 || (isInMetadata && !isItem && outerLevels.length === 1)) {
+        if (keptFrom >= 0) outline += document.slice(keptFrom, offset - column);
+        keptFrom = after(level === 0 ? HEAD_KEY : METADATA_KEY, text, offset) >= 0 ? offset - column : -1;
+        if (level === 0) isInMetadata = text.startsWith('metadata:', offset);
+        // A bare key keeps `metadata` a map, even if nothing else of it is kept.
+        else if (keptFrom < 0) outline += `${text.slice(offset - column, end)}\n`;
+      }
+      const next = text.charCodeAt(end);
+      isValueDue = isItem || next === LINE_FEED || next === HASH;
+      if (!isValueDue) end = afterValue(text, end, column);
+    }
+    if (end < 0) return undefined;
+    offset = after(BLANKS_AND_COMMENTS, text, end);
+  }
+  return keptFrom >= 0 ? outline + document.slice(keptFrom) : outline;
+}
