@@ -2,8 +2,8 @@ import type { Place, Source } from '../model/source.ts';
 import { traceOfRange, writtenPlace } from '../model/spans.ts';
 import type { LayerLabel, Origin, Trace } from '../model/trace.ts';
 import { GoMap, isTrue, type KeyPath, type List, type Value } from '../model/value.ts';
-import { followAlias } from '../yaml/decode.ts';
 import type { TraceEntry } from '../yaml/nodes.ts';
+import { followAlias } from '../yaml/references.ts';
 
 /** What an origin says besides whose it is and what it holds. */
 export type OriginDetails = Pick<Origin, 'place' | 'written' | 'via'>;
