@@ -1,8 +1,8 @@
 import { formatValue, sprint } from '../gotemplate/format.ts';
 import { sprintf } from '../gotemplate/printf.ts';
-import { hex, isPrintable } from '../gotemplate/quote.ts';
 import { type FunctionTable, variadic } from '../model/function.ts';
 import { checkLimit } from '../model/limits.ts';
+import { hex, isPrintable } from '../model/quote.ts';
 import { join, toBinary } from './go-strings.ts';
 
 const HTML_ESCAPES: Readonly<Record<string, string>> = {

@@ -1,10 +1,10 @@
 import { sortedKeys } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
+import { formatFloat } from '../model/format-float.ts';
 import { checkLimit, limit } from '../model/limits.ts';
 import { GoMap, Int, typeOf, type Value } from '../model/value.ts';
-import { formatFloat } from './format-float.ts';
 
-export { goQuote } from './quote.ts';
+export { goQuote } from '../model/quote.ts';
 
 /** Go overflows its stack on a map that holds itself. */
 export function checkNesting(depth: number): void {

@@ -28,6 +28,8 @@ export class Cursor {
     this.origin = origin;
     this.offset = text.charCodeAt(origin) === 0xfeff ? origin + 1 : origin;
     this.lineStart = this.offset;
+    // A second byte order mark is skipped too, but takes up a column.
+    if (text.charCodeAt(this.offset) === 0xfeff) this.offset++;
   }
 
   /** -1 past the end, since reading out of bounds would slow every later read. */

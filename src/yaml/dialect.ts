@@ -1,7 +1,8 @@
+import { formatFloat } from '../model/format-float.ts';
 import { GoStruct, type GoType, type Value } from '../model/value.ts';
 import { YamlError } from './errors.ts';
+import { formatYamlFloat, roundToFloat32 } from './floats.ts';
 import { goSyntax } from './go-syntax.ts';
-import { formatShortFloat, formatYamlFloat, roundToFloat32 } from './go-text.ts';
 import type { MappingNode, ScalarNode, YamlNode } from './nodes.ts';
 import { MAX_INT64, resolveScalar, type Scalar } from './resolve.ts';
 
@@ -26,7 +27,7 @@ export interface Dialect {
 
 /** sigs.k8s.io/yaml writes a float with the precision of a float32. */
 export function scalarToString(value: Scalar): string {
-  if (typeof value === 'number') return formatShortFloat(roundToFloat32(value));
+  if (typeof value === 'number') return formatFloat(roundToFloat32(value));
   return value === null ? '' : String(value).toWellFormed();
 }
 
@@ -38,7 +39,7 @@ function refuseKey(node: ScalarNode, value: YamlNode, type: string): Refusal {
 
 export function refuseNumber(value: number, offset: number): YamlError {
   return new YamlError(`Helm cannot hold the number ${formatYamlFloat(value)}`, offset, {
-    message: `json: unsupported value: ${formatShortFloat(value)}`,
+    message: `json: unsupported value: ${formatFloat(value)}`,
     hint: 'Put it in quotes to keep it as text.',
   });
 }

@@ -3,7 +3,7 @@ import { GoMap, GoStruct, Int, type Value } from '../model/value.ts';
 import { Cursor } from './cursor.ts';
 import { asJson, type Encodable, EncodeError, toValidText } from './encoding.ts';
 import { YamlError } from './errors.ts';
-import { formatYamlFloat } from './go-text.ts';
+import { formatYamlFloat } from './floats.ts';
 import { quoteJson } from './json-encode.ts';
 import { compareKeysV2, compareKeysV3 } from './key-order.ts';
 import { readQuoted } from './read-scalar.ts';

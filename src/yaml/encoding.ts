@@ -1,9 +1,9 @@
 /** What the JSON and YAML encoders share. */
 import { fromBytes, toBytes } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
+import { formatFloat } from '../model/format-float.ts';
 import { checkLimit } from '../model/limits.ts';
 import { GoMap, GoStruct, Int, type List, typeOf, type Value } from '../model/value.ts';
-import { formatShortFloat } from './go-text.ts';
 import type { OnWritten } from './nodes.ts';
 import type { Scalar } from './resolve.ts';
 
@@ -22,7 +22,7 @@ export const toValidText = (text: string): string =>
 /** The outermost level of a value as encoding/json sees it. */
 export function asJson(value: Value): Encodable {
   if (typeof value === 'number' && !Number.isFinite(value)) {
-    throw new EncodeError(`json: unsupported value: ${formatShortFloat(value)}`);
+    throw new EncodeError(`json: unsupported value: ${formatFloat(value)}`);
   }
   if (typeof value !== 'object' || value === null) return value;
   if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');

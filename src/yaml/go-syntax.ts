@@ -1,5 +1,6 @@
 import { compareBytes } from '../model/bytes.ts';
-import { formatShortFloat, goQuote } from './go-text.ts';
+import { formatFloat } from '../model/format-float.ts';
+import { goQuote } from '../model/quote.ts';
 import type { YamlNode } from './nodes.ts';
 import { followAlias, isMergeKey, mergeSources } from './references.ts';
 import { MAX_INT64, resolveScalar } from './resolve.ts';
@@ -28,7 +29,7 @@ export function goSyntax(root: YamlNode): string {
     }
     const value = resolveScalar(node);
     if (typeof value === 'string') return goQuote(value);
-    if (typeof value === 'number') return formatShortFloat(value);
+    if (typeof value === 'number') return formatFloat(value);
     if (typeof value === 'bigint' && value > MAX_INT64) return `0x${value.toString(16)}`;
     return value === null ? nil : String(value);
   };

@@ -1,9 +1,9 @@
 import { toBytes } from '../model/bytes.ts';
 import { checkLimit } from '../model/limits.ts';
+import { goQuote } from '../model/quote.ts';
 import type { Trace } from '../model/trace.ts';
 import { GoMap, type KeyPath, type List, type Value } from '../model/value.ts';
 import { toValidText } from './encoding.ts';
-import { goQuote } from './go-text.ts';
 
 /** Gives the trace of one map entry or list item, children first. The range is that of the value. */
 export type TraceJsonEntry = (path: KeyPath, start: number, end: number, value: Value) => Trace | undefined;

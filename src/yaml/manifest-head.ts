@@ -49,7 +49,9 @@ function decodeHead(root: YamlNode | undefined): ManifestHead {
   let mismatch: Error | undefined;
   const refuse = (value: Value, path: string[], type: string, wanted: string): void => {
     const field = path.slice(0, 2).map(foldCase).join('.').replace('apiversion', 'apiVersion');
-    const target = field ? `Go struct field .${field} of type ${type}` : `Go value of type ${type}`;
+    const target = field
+      ? `Go struct field ${field.includes('.') ? '' : 'SimpleHead'}.${field} of type ${type}`
+      : `Go value of type ${type}`;
     const subject = path.join('.') || 'a manifest';
     mismatch ??= wrongShape(value, offsetOf(root, path), target, `${subject} must be ${wanted}`);
   };

@@ -2,6 +2,9 @@ import type * as SmolToml from 'smol-toml';
 import { lazyPackage } from '../../model/lazy.ts';
 import type { HelmProfile } from '../../model/profile.ts';
 import { GoMap, type GoType, typedList, type Value } from '../../model/value.ts';
+import { MILLISECOND, SECOND } from '../time/instant.ts';
+import { timeValue } from '../time/types.ts';
+import { fixedZone, LOCAL, UTC } from '../time/zone.ts';
 
 export class TomlError extends Error {}
 
@@ -30,12 +33,25 @@ function findNewerSyntax(text: string): { offset: number; problem: string } | un
   return undefined;
 }
 
+/** Go marks a value that has no zone with a zone named for its form. */
+function toTime(date: SmolToml.TomlDate): Value {
+  const nanoseconds = BigInt(date.getTime()) * MILLISECOND;
+  if (date.isLocal()) {
+    const offset = LOCAL.offsetAt(Date.now() / 1000);
+    const form = date.isDate() ? 'date' : date.isTime() ? 'time' : 'datetime';
+    return timeValue({ nanoseconds: nanoseconds - BigInt(offset) * SECOND, zone: fixedZone(`${form}-local`, offset) });
+  }
+  const written = date.toISOString();
+  const offset = (Date.parse(`${written.slice(0, 23)}Z`) - date.getTime()) / 1000;
+  return timeValue({ nanoseconds, zone: written.endsWith('Z') ? UTC : fixedZone('', offset) });
+}
+
 function toValue(parsed: unknown, tableListNames: ReadonlySet<string>, name = ''): Value {
   if (typeof parsed === 'bigint' && BigInt.asIntN(64, parsed) !== parsed) {
     throw new TomlError(`toml: ${parsed} is out of range for int64`);
   }
   if (typeof parsed !== 'object') return parsed as Value;
-  if (parsed instanceof Date) return parsed.toISOString();
+  if (parsed instanceof Date) return toTime(parsed as SmolToml.TomlDate);
   if (Array.isArray(parsed)) {
     const items = parsed.map((item) => toValue(item, tableListNames, name));
     return tableListNames.has(name) ? typedList(TABLE_LIST, items) : items;

@@ -1,12 +1,21 @@
 /** TOML as github.com/BurntSushi/toml writes it. */
 import { sortedKeys } from '../../model/bytes.ts';
 import { FathomError } from '../../model/errors.ts';
+import { formatFloat } from '../../model/format-float.ts';
 import type { HelmProfile } from '../../model/profile.ts';
 import { GoMap, GoStruct, Int, type List, type Value } from '../../model/value.ts';
 import { EncodeError, Trail } from '../../yaml/encoding.ts';
-import { formatShortFloat } from '../../yaml/go-text.ts';
+import { formatTime } from '../time/format-time.ts';
+import type { Instant } from '../time/instant.ts';
+import { instantOf, TIME } from '../time/types.ts';
 
 type Table = GoMap | GoStruct;
+
+const LOCAL_LAYOUTS: Readonly<Record<string, string>> = {
+  'datetime-local': '2006-01-02T15:04:05.999999999',
+  'date-local': '2006-01-02',
+  'time-local': '15:04:05.999999999',
+};
 
 const quote = (text: string): string =>
   `"${text.replace(/[^ !#-[\]-~\x80-\uffff]/g, (character) => (character === '\x7f' ? '\\u007f' : JSON.stringify(character).slice(1, -1)))}"`;
@@ -39,13 +48,9 @@ function orderedEntries(table: Table): [string, Value][] {
   return [...entries.filter((entry) => !isNested(entry)), ...entries.filter(isNested)];
 }
 
-function withoutExponent(value: number): string {
-  const [, sign, first, rest = '', exponent] = /^(-?)(\d)(?:\.(\d+))?e(.+)$/.exec(value.toExponential())!;
-  const point = Number(exponent) + 1;
-  if (point <= 0) return `${sign}0.${'0'.repeat(-point)}${first}${rest}`;
-  const digits = (first + rest).padEnd(point, '0');
-  return `${sign}${digits.slice(0, point)}.${digits.slice(point) || '0'}`;
-}
+/** A date or time that TOML gave without a zone is written back in the same form. */
+const formatTomlTime = (instant: Instant): string =>
+  formatTime(instant, LOCAL_LAYOUTS[instant.zone.name] ?? '2006-01-02T15:04:05.999999999Z07:00');
 
 class TomlEncoder {
   text = '';
@@ -79,7 +84,7 @@ class TomlEncoder {
     if (typeof value !== 'object') return String(value);
     if (Array.isArray(value)) return this.inside(value, () => `[${value.map((item) => this.inline(item)).join(', ')}]`);
     const text = value instanceof GoStruct ? textOf(value) : undefined;
-    if (text !== undefined) return value.type.name === 'time.Time' ? text : quote(text);
+    if (text !== undefined) return value.type === TIME ? formatTomlTime(instantOf(value)) : quote(text);
     return this.inside(value, () => this.inlineTable(value));
   }
 
@@ -99,9 +104,8 @@ class TomlEncoder {
 
   private float(value: number): string {
     if (!Number.isFinite(value)) return Number.isNaN(value) ? 'nan' : value > 0 ? 'inf' : '-inf';
-    const short = formatShortFloat(value);
-    if (short.includes('e')) return this.profile.hasToml11 ? short : withoutExponent(value);
-    return short.includes('.') ? short : `${short}.0`;
+    const text = formatFloat(value, this.profile.hasToml11 ? 'g' : 'f');
+    return /[.e]/.test(text) ? text : `${text}.0`;
   }
 
   private inside<Result>(container: Table | List, write: () => Result): Result {

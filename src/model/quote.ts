@@ -1,4 +1,4 @@
-import { isStrayByte } from '../model/bytes.ts';
+import { isStrayByte } from './bytes.ts';
 
 const NEEDS_CARE = /[^ !#-[\]-~]/;
 const SHORT_ESCAPES: Readonly<Record<string, string>> = {
