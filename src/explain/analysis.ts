@@ -1,0 +1,49 @@
+import { mergeValues } from '../chart/merge.ts';
+import type { MergedValues } from '../chart/merged-values.ts';
+import type { Release } from '../chart/release.ts';
+import { renderRelease } from '../chart/render.ts';
+import type { Rendering } from '../chart/rendering.ts';
+import { FathomError } from '../model/errors.ts';
+import { fixedWorld, type World } from '../model/world.ts';
+import { Manifest } from './manifest.ts';
+import { MaskedSecrets, type Secrets, SHOWN_SECRETS } from './secrets/secrets.ts';
+
+export interface AnalysisOptions {
+  readonly showSecrets?: boolean;
+  /** Analyses that are compared must share one. */
+  readonly world?: World;
+}
+
+/** One traced render of a release, as far as it got. `why`, `blame`, `lint` and `diff` are queries over it. */
+export class Analysis {
+  readonly release: Release;
+  readonly world: World;
+  /** Missing where a layer or the chart could not be read. */
+  readonly merged: MergedValues | undefined;
+  /** Missing where the render failed. */
+  readonly rendering: Rendering | undefined;
+  readonly failure: FathomError | undefined;
+  /** The printed documents. */
+  readonly manifests: readonly Manifest[];
+  readonly #showSecrets: boolean;
+  #secrets: Secrets | undefined;
+
+  constructor(release: Release, { showSecrets = false, world = fixedWorld() }: AnalysisOptions = {}) {
+    this.release = release;
+    this.world = world;
+    this.#showSecrets = showSecrets;
+    try {
+      this.merged = mergeValues(release, { traced: true });
+      this.rendering = renderRelease(release, { traced: true, world, merged: this.merged });
+    } catch (error) {
+      if (!(error instanceof FathomError)) throw error;
+      this.failure = error;
+    }
+    this.manifests = this.rendering?.documents.map((document) => new Manifest(document)) ?? [];
+  }
+
+  get secrets(): Secrets {
+    this.#secrets ??= this.#showSecrets ? SHOWN_SECRETS : new MaskedSecrets(this.merged ? [this.merged] : [], this.manifests);
+    return this.#secrets;
+  }
+}

@@ -1,0 +1,97 @@
+import { dependenciesOf, leavesOf } from '../model/dependencies.ts';
+import { hasEntries } from '../model/entry-trace.ts';
+import { type Place, positionOf } from '../model/source.ts';
+import { writtenPlace } from '../model/spans.ts';
+import type { CallChain, Condition, Leaf, Trace } from '../model/trace.ts';
+import { formatKey } from '../values/key-path.ts';
+import { type Json, toPlain } from './plain.ts';
+import type { Secrets } from './secrets/secrets.ts';
+
+/** Lines and columns count from 1. */
+export interface Location {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+/** A location with its line, masked. */
+export interface Excerpt extends Location {
+  readonly text: string;
+  /** How many characters from `column` on are meant, where that is known. */
+  readonly length?: number;
+}
+
+/** A value that has a part in something, and who set it. */
+export interface Citation {
+  /** As for `--set`; or, for what is not a value, a name such as `.Release.Name`. */
+  readonly key: string;
+  /** The layer's kind; `unset` for a key that no layer has; or the kind of input, such as `capabilities`. */
+  readonly layer: string;
+  /** Null for a flag, an unset key and an input. */
+  readonly file: string | null;
+  readonly line: number | null;
+  readonly column: number | null;
+  readonly flag?: string;
+  /** Only for a scalar or an empty collection. */
+  readonly value?: Json;
+  /** What a templated layer computed this entry from. */
+  readonly via?: readonly Citation[];
+}
+
+/** A decision in a template. */
+export interface Decision {
+  readonly template: Excerpt;
+  readonly holds: boolean;
+  readonly decidedBy: readonly Citation[];
+}
+
+export function locate(place: Place): Location {
+  const written = writtenPlace(place);
+  return { file: written.source.name, ...positionOf(written) };
+}
+
+export function excerptAt(place: Place, secrets: Secrets): Excerpt {
+  const written = writtenPlace(place);
+  const location = locate(written);
+  return { ...location, text: secrets.lines(written.source)[location.line - 1] ?? '', length: written.length };
+}
+
+export function callLocations(calls: CallChain | undefined): Location[] {
+  const locations: Location[] = [];
+  for (let call = calls; call; call = call.outer) locations.push(locate(call.place));
+  return locations;
+}
+
+const NOWHERE = { file: null, line: null, column: null };
+
+export function cite(leaf: Leaf, secrets: Secrets): Citation {
+  if (leaf.kind === 'absent') return { key: formatKey(leaf.path), layer: 'unset', ...NOWHERE };
+  if (leaf.kind === 'input') return { key: leaf.name, layer: leaf.input, ...NOWHERE };
+  const { layer, place, value, via } = leaf;
+  const behind = [...dependenciesOf(via).from].map((earlier) => cite(earlier, secrets));
+  return {
+    key: formatKey(leaf.path),
+    layer: layer.kind,
+    ...(place ? locate(place) : { ...NOWHERE, flag: layer.name }),
+    ...(!hasEntries(value) && { value: toPlain(secrets.value(value, leaf)) }),
+    ...(behind.length > 0 && { via: behind }),
+  };
+}
+
+/** One citation for each key and place. */
+export function citeAll(leaves: Iterable<Leaf>, secrets: Secrets): Citation[] {
+  const citations = [...leaves].map((leaf) => cite(leaf, secrets));
+  return [...new Map(citations.map((citation) => [`${citation.key} ${citation.file}:${citation.line}`, citation])).values()];
+}
+
+/** The leaves that say most about a value: what is in it, or else what decided it, apart from `context`. */
+export function mainLeaves(trace: Trace | undefined, context?: Trace): Leaf[] {
+  const { from, when } = dependenciesOf(trace);
+  if (from.size > 0) return [...from];
+  const given = new Set(leavesOf(context));
+  return [...when].filter((leaf) => !given.has(leaf));
+}
+
+export function describeDecision({ place, holds, test, outer }: Condition, secrets: Secrets): Decision {
+  return { template: excerptAt(place, secrets), holds, decidedBy: citeAll(mainLeaves(test, outer), secrets) };
+}

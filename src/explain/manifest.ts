@@ -1,0 +1,112 @@
+import type { RenderedDocument } from '../chart/rendering.ts';
+import type { KeyPath } from '../model/value.ts';
+import { formatKey } from '../values/key-path.ts';
+import { YamlError } from '../yaml/errors.ts';
+import { readManifestHead } from '../yaml/manifest-head.ts';
+import type { YamlNode } from '../yaml/nodes.ts';
+import { parseFirstDocument } from '../yaml/parse.ts';
+import { applyCovers, type Cover } from './secrets/covers.ts';
+
+/** A map entry or list item of a manifest, or the whole of it. */
+export interface Field {
+  readonly path: KeyPath;
+  readonly key: YamlNode | undefined;
+  readonly node: YamlNode;
+  /** From its key to the end of its value. */
+  readonly start: number;
+  readonly end: number;
+}
+
+const fieldOf = (path: KeyPath, key: YamlNode | undefined, node: YamlNode): Field => ({
+  path,
+  key,
+  node,
+  start: (key ?? node).start,
+  end: Math.max(node.end, key?.end ?? 0),
+});
+
+export function childrenOf({ path, node }: Field): Field[] {
+  if (node.kind === 'sequence') return node.items.map((item, i) => fieldOf([...path, i], undefined, item));
+  if (node.kind !== 'mapping') return [];
+  return node.entries.map(({ key, value }) => fieldOf([...path, key.kind === 'scalar' ? key.text : '?'], key, value));
+}
+
+/** CRDs and raw manifests are printed unchecked, so they may not parse. */
+function orUndefined<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof YamlError) return undefined;
+    throw error;
+  }
+}
+
+/** A rendered document as a Kubernetes object. It is parsed only as far as it is asked about. */
+export class Manifest {
+  readonly document: RenderedDocument;
+  #head: { kind: string; name: string | undefined } | undefined;
+  #root: { field: Field | undefined } | undefined;
+
+  constructor(document: RenderedDocument) {
+    this.document = document;
+  }
+
+  get head(): { readonly kind: string; readonly name: string | undefined } {
+    this.#head ??= (this.document.role !== 'notes' && orUndefined(() => readManifestHead(this.document.text))) || { kind: '', name: undefined };
+    return this.#head;
+  }
+
+  /** `Kind/name`, or the template's name for a document that has no kind. */
+  get resource(): string {
+    const { kind, name } = this.head;
+    return kind ? `${kind}/${name ?? ''}` : this.document.name;
+  }
+
+  /** A name or a key can be made from a secret too. */
+  shownResource(covers: readonly Cover[]): string {
+    const name = covers.length > 0 ? this.field(['metadata', 'name'])?.node : undefined;
+    return name && this.head.kind ? `${this.head.kind}/${this.#shown(name, covers) ?? this.head.name}` : this.resource;
+  }
+
+  shownPath(path: KeyPath, covers: readonly Cover[]): string {
+    if (covers.length === 0) return formatKey(path);
+    return formatKey(path.map((step, i) => this.#shown(this.field(path.slice(0, i + 1))?.key, covers) ?? step));
+  }
+
+  /** Undefined where nothing of the node is covered. */
+  #shown(node: YamlNode | undefined, covers: readonly Cover[]): string | undefined {
+    if (!node || !covers.some(({ start, end }) => start < node.end && end > node.start)) return undefined;
+    return applyCovers(this.document.text, covers, node.start, node.end).replace(/^["']|["']$/g, '');
+  }
+
+  get root(): Field | undefined {
+    if (!this.#root) {
+      const node = this.document.role === 'notes' ? undefined : orUndefined(() => parseFirstDocument(this.document.text));
+      this.#root = { field: node && fieldOf([], undefined, node) };
+    }
+    return this.#root.field;
+  }
+
+  /** The field at `path`, or the deepest one on the way that exists. Of repeated keys the last counts. */
+  nearestField(path: KeyPath): Field | undefined {
+    let field = this.root;
+    for (const step of path) {
+      const child = field && childrenOf(field).findLast((candidate) => candidate.path.at(-1) === step);
+      if (!child) break;
+      field = child;
+    }
+    return field;
+  }
+
+  field(path: KeyPath): Field | undefined {
+    const field = this.nearestField(path);
+    return field?.path.length === path.length ? field : undefined;
+  }
+
+  /** The deepest field that holds an offset of the text. */
+  fieldAt(offset: number): Field | undefined {
+    let field = this.root;
+    for (let child = field; child; child = childrenOf(child).find(({ start, end }) => start <= offset && offset <= end)) field = child;
+    return field;
+  }
+}

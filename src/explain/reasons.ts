@@ -1,0 +1,76 @@
+import type { SkippedBranch, TraceLog } from '../gotemplate/trace-log.ts';
+import type { Place } from '../model/source.ts';
+import type { KeyPath } from '../model/value.ts';
+import { formatKey, startsWith } from '../values/key-path.ts';
+import type { Analysis } from './analysis.ts';
+import { type Citation, cite, type Decision, describeDecision, type Excerpt, excerptAt } from './citation.ts';
+import type { Secrets } from './secrets/secrets.ts';
+import { AS_DATA, type Matcher } from './trace-matcher.ts';
+import { chartsOf, type PlacedChart } from './value-tree.ts';
+
+/** What a key does besides reaching fields, or why it reaches none. */
+export type Reason =
+  | { readonly kind: 'subchart-off'; readonly subchart: string; readonly switchedBy: Citation | undefined }
+  | { readonly kind: 'switches-subchart'; readonly subchart: string; readonly isEnabled: boolean }
+  | { readonly kind: 'keeps-out'; readonly template: Excerpt }
+  | { readonly kind: 'behind-condition'; readonly template: Excerpt; readonly conditions: readonly Decision[] }
+  | { readonly kind: 'only-in-notes' }
+  | { readonly kind: 'read-without-effect'; readonly template: Excerpt }
+  | { readonly kind: 'unread' };
+
+const MOST_PLACES = 3;
+
+const subchartName = ({ instance }: PlacedChart) => formatKey(instance.path);
+
+export function describeDisabled(chart: PlacedChart, secrets: Secrets): Reason & { kind: 'subchart-off' } {
+  const origin = chart.instance.switchedBy?.origin;
+  return { kind: 'subchart-off', subchart: subchartName(chart), switchedBy: origin && cite(origin, secrets) };
+}
+
+/** What holds whether or not the key reaches a field. */
+export function sideEffects({ merged, rendering, secrets }: Analysis, path: KeyPath, match: Matcher): Reason[] {
+  const switched = chartsOf(merged?.root).filter(({ instance }) => {
+    const { switchedBy } = instance;
+    return switchedBy && (match(switchedBy.origin) || (switchedBy.path.length === path.length && startsWith(path, switchedBy.path)));
+  });
+  const hidden = rendering?.log?.decisions.filter(({ condition }) => !condition.holds && match(condition.test) & AS_DATA) ?? [];
+  return [
+    ...switched.map((chart): Reason => ({ kind: 'switches-subchart', subchart: subchartName(chart), isEnabled: chart.isEnabled })),
+    ...distinctPlaces(hidden.map(({ condition }) => condition.place)).map((place): Reason => ({ kind: 'keeps-out', template: excerptAt(place, secrets) })),
+  ];
+}
+
+/** Why a key that decides nothing reaches no field. */
+export function reasonsForNoEffect(analysis: Analysis, path: KeyPath, match: Matcher): Reason[] {
+  const { merged, rendering, secrets } = analysis;
+  const disabled = chartsOf(merged?.root).find((chart) => !chart.isEnabled && startsWith(path, chart.instance.path));
+  if (disabled) return [describeDisabled(disabled, secrets)];
+  const log = rendering!.log!;
+  const blocked = blockedReads(log, match).map(({ branch, place }): Reason => ({
+    kind: 'behind-condition',
+    template: excerptAt(place, secrets),
+    conditions: branch.blockedBy.map((condition) => describeDecision(condition, secrets)),
+  }));
+  const isInNotes = rendering!.unprinted.some(({ role, spans }) => role === 'notes' && match(spans));
+  const reasons: Reason[] = isInNotes ? [{ kind: 'only-in-notes' }, ...blocked] : blocked;
+  if (reasons.length > 0) return reasons;
+  const read = [...log.reads].find(([leaf]) => match(leaf));
+  return [read ? { kind: 'read-without-effect', template: excerptAt(read[1], secrets) } : { kind: 'unread' }];
+}
+
+/** The skipped branches that would read the key: those behind the fewest conditions, one for each first condition. */
+export function blockedReads(log: TraceLog, match: Matcher): { branch: SkippedBranch; place: Place }[] {
+  const reading = log.skippedBranches().flatMap((branch) => {
+    const read = [...branch.reads].find(([leaf]) => match(leaf));
+    return read ? [{ branch, place: read[1] }] : [];
+  });
+  const isInNotes = ({ branch }: { branch: SkippedBranch }) => Number(branch.file.endsWith('NOTES.txt'));
+  reading.sort((a, b) => isInNotes(a) - isInNotes(b) || a.branch.blockedBy.length - b.branch.blockedBy.length);
+  const fewest = reading.filter((read) => isInNotes(read) === isInNotes(reading[0]!) && read.branch.blockedBy.length === reading[0]!.branch.blockedBy.length);
+  const firsts = distinctPlaces(fewest.map(({ branch }) => branch.blockedBy[0]!.place)).slice(0, MOST_PLACES);
+  return firsts.map((first) => fewest.find(({ branch }) => branch.blockedBy[0]!.place === first)!);
+}
+
+function distinctPlaces(places: readonly Place[]): Place[] {
+  return [...new Map(places.toReversed().map((place) => [`${place.source.name}:${place.offset}`, place])).values()].reverse();
+}

@@ -1,0 +1,100 @@
+import { formatValue } from '../../gotemplate/format.ts';
+import { dataBehind } from '../../model/dependencies.ts';
+import { sliceSpans } from '../../model/spans.ts';
+import type { Origin, Span } from '../../model/trace.ts';
+import { GoMap, type Value } from '../../model/value.ts';
+import { formatKey } from '../../values/key-path.ts';
+import { childrenOf, type Field, type Manifest } from '../manifest.ts';
+import { AS_DATA, matcherFor } from '../trace-matcher.ts';
+import { type ValueTree, visitEntries } from '../value-tree.ts';
+import { holdsCredential, isUnderCredential } from './names.ts';
+
+const SHORTEST_TELLING_TEXT = 6;
+const MENTIONS_SECRET = /kind["']?:\s*["']?Secret\b/;
+
+/** Only text and numbers can give anything away. */
+export const canBeSecret = (value: Value): boolean => (typeof value === 'string' ? value !== '' : typeof value === 'number' || typeof value === 'bigint');
+
+/** The values under `data` and `stringData` of a Secret, also of one inside a List. */
+export function secretDataOf(manifest: Manifest): Field[] {
+  if (manifest.document.role === 'crd' || !MENTIONS_SECRET.test(manifest.document.text) || !manifest.root) return [];
+  const dataOf = (object: Field): Field[] => {
+    const fields = childrenOf(object);
+    const named = (...keys: string[]) => fields.filter(({ path }) => keys.includes(path.at(-1) as string));
+    const isSecret = named('kind').some(({ node }) => node.kind === 'scalar' && node.text === 'Secret');
+    if (!isSecret) return named('items').flatMap(childrenOf).flatMap(dataOf);
+    return named('data', 'stringData').flatMap((data) => (data.node.kind === 'mapping' ? childrenOf(data) : [data]));
+  };
+  return dataOf(manifest.root);
+}
+
+/** The scalars of all layers that must not be shown. `manifests` is empty where the render failed. */
+export function findSecretOrigins(trees: readonly ValueTree[], manifests: readonly Manifest[]): Set<Origin> {
+  const secret = new Set<Origin>();
+  const doubtful = new Set<Origin>();
+  const supplied: Origin[] = [];
+  for (const { values, label, isDefaults } of trees.flatMap((tree) => tree.layers)) {
+    visitEntries(values, ({ path, value, origin, container }) => {
+      if (!origin || !canBeSecret(value)) return;
+      if (!isDefaults) supplied.push(origin);
+      const name = container instanceof GoMap ? container.get('name') : undefined;
+      const verdict = isUnderCredential(path, typeof name === 'string' ? name : undefined);
+      const isTemplate = typeof value === 'string' && /^\s*\{\{.*\}\}\s*$/s.test(value);
+      if (label.isSecret || (verdict === 'yes' && !isTemplate) || (typeof value === 'string' && holdsCredential(value))) secret.add(origin);
+      else if (verdict === 'maybe' && !isTemplate) doubtful.add(origin);
+    });
+  }
+
+  const inSecretData = new Set<Origin>();
+  const isSupplied = new Set(supplied);
+  const hidden = new Map(manifests.map((manifest) => [manifest, secretDataOf(manifest)]));
+  for (const [{ document }, fields] of hidden) {
+    for (const { node } of fields) {
+      for (const leaf of dataBehind(sliceSpans(document.spans, node.start, node.end))) {
+        if (leaf.kind === 'origin' && isSupplied.has(leaf)) inSecretData.add(leaf);
+      }
+    }
+  }
+  const shown = shownInTheOpen(new Set([...inSecretData, ...doubtful]), hidden);
+  for (const origin of inSecretData) if (!shown.has(origin)) secret.add(origin);
+  for (const origin of doubtful) if (!shown.get(origin)?.some(isReference)) secret.add(origin);
+
+  addNamesakes(secret, supplied);
+  return secret;
+}
+
+const isReference = (line: string) => /^[\s-]*(?:\w*[nN]ame|key|\w*[pP]ath)["']?:/.test(line);
+
+/** The lines outside Secret data that show each origin's text. A checksum of it does not count. */
+function shownInTheOpen(origins: ReadonlySet<Origin>, hidden: ReadonlyMap<Manifest, readonly Field[]>): Map<Origin, string[]> {
+  const shown = new Map<Origin, string[]>();
+  if (origins.size === 0) return shown;
+  const match = matcherFor((leaf) => origins.has(leaf as Origin));
+  for (const [{ document }, fields] of hidden) {
+    if (document.role === 'notes') continue;
+    const { text } = document;
+    const isOpen = (span: Span) => !fields.some(({ node }) => span.start < node.end && span.end > node.start);
+    for (const span of document.spans?.spans ?? []) {
+      if (!(match(span.from) & AS_DATA) || !isOpen(span)) continue;
+      const printed = text.slice(span.start, span.end);
+      for (const leaf of dataBehind(span.from)) {
+        if (leaf.kind !== 'origin' || !origins.has(leaf) || !printed.includes(formatValue(leaf.value))) continue;
+        shown.set(leaf, [...(shown.get(leaf) ?? []), text.slice(text.lastIndexOf('\n', span.start) + 1, span.end)]);
+      }
+    }
+  }
+  return shown;
+}
+
+/** What a secret overrode is the previous secret, and an anchor or a state value may hold the same text under any key. */
+function addNamesakes(secret: Set<Origin>, supplied: readonly Origin[]): void {
+  const keyOf = ({ layer, path }: Origin) => `${layer.isState === true}:${formatKey(path)}`;
+  const isSupplied = new Set(supplied);
+  const keys = new Set([...secret].filter((origin) => isSupplied.has(origin)).map(keyOf));
+  if (keys.size === 0) return;
+  const texts = new Set([...secret].filter((origin) => isSupplied.has(origin)).map((origin) => origin.value));
+  for (const origin of supplied) {
+    const { value } = origin;
+    if (keys.has(keyOf(origin)) || (typeof value === 'string' && value.length >= SHORTEST_TELLING_TEXT && texts.has(value))) secret.add(origin);
+  }
+}

@@ -1,0 +1,67 @@
+import { lineOf, lineStarts, lineText, type Source } from '../../model/source.ts';
+import type { Origin } from '../../model/trace.ts';
+import { MASK } from './covers.ts';
+import { EMBEDDED_PASSWORD, holdsCredential, isUnderCredential, namesCredential } from './names.ts';
+
+const QUOTED = String.raw`"(?:[^"\\]|\\.)*"?|'(?:[^']|'')*'?`;
+const ENTRY = new RegExp(String.raw`^(\s*(?:#+\s*)?(?:-\s+)*)(?:(${QUOTED}|[^\s"'#{[][^#]*?)\s*:(?:\s+|$))?`);
+const FLOW_PAIR = new RegExp(String.raw`([\w.-]+)(["']?\s*:\s*)(${QUOTED}|\[[^\]]*\]?|[^\s,{}[\]][^,{}[\]]*)`, 'g');
+const FLOW_SCALAR = new RegExp(String.raw`(?:${QUOTED}|[^\s,{}[\]:](?:[^,{}[\]:]|:(?!\s))*)(\s*:)?`, 'g');
+const NOTHING_TO_HIDE = /^(?:["']{2}|null|~|true|false|\{\}|\[\]|[&*][\w-]+|["']?(?:\{\{.*\}\}|ref\+\w+:\/\/\S*)["']?)?\s*(?:#.*)?$/;
+const BLOCK_HEADER = /^(?:[&!]\S+\s+)*[|>][-+\d]*\s*(?:#.*)?$/;
+
+interface Level {
+  readonly indent: number;
+  readonly key: string;
+}
+
+/**
+ * The lines of a YAML file with its secrets masked. It goes by indentation and not by a parser, since it must also
+ * serve for a template and for a file with a syntax error. `secretOrigins` are the file's entries known to be secret.
+ */
+export function maskSource(source: Source, secretOrigins: readonly Origin[]): string[] {
+  const secretLines = new Set(secretOrigins.map((origin) => lineOf(origin.place!)));
+  const hasSecretObject = /^\s*(?:- )?kind:\s*["']?Secret["']?\s*$/m.test(source.text);
+  const levels: Level[] = [];
+  let hiddenBelow = Infinity;
+  let siblingName: string | undefined;
+
+  return lineStarts(source).map((_, index) => {
+    const line = lineText(source, index + 1);
+    const [lead, margin = '', quotedKey] = ENTRY.exec(line)!;
+    if (line.trim() === '') return line;
+    const indent = line.search(/\S/);
+    if (indent > hiddenBelow) return /^\s*\{\{.*\}\}\s*$/.test(line) ? line : line.slice(0, indent) + MASK;
+    hiddenBelow = Infinity;
+
+    const isComment = margin.includes('#');
+    const key = quotedKey?.replace(/^["']|["']$/g, '');
+    const value = line.slice(lead.length);
+    if (!isComment) while (levels.length > 0 && levels.at(-1)!.indent >= margin.length) levels.pop();
+    const path = [...(isComment ? [] : levels.map((level) => level.key)), ...(key === undefined ? [] : [key])];
+    if (key !== undefined && !isComment) levels.push({ indent: margin.length, key });
+    if (key === 'name') siblingName = value.replace(/["'\s]/g, '');
+
+    const isKnown = secretLines.has(index + 1);
+    const isSecretData = hasSecretObject && path.slice(0, -1).some((step) => step === 'data' || step === 'stringData');
+    const isSecret = isKnown || source.isSecret === true || isSecretData || isUnderCredential(path, siblingName) !== 'no';
+    const ownIndent = key === undefined ? margin.lastIndexOf('-') : margin.length;
+    if (NOTHING_TO_HIDE.test(value)) {
+      // The scalar starts on the next line.
+      if (isKnown && value === '') hiddenBelow = ownIndent;
+      return line;
+    }
+    if (/^[[{]/.test(value) && !value.startsWith('{{')) return lead + maskFlow(value, isSecret);
+    if (!isSecret && !holdsCredential(value)) return line;
+    if (!isSecret && !value.includes('-----BEGIN')) return lead + value.replace(EMBEDDED_PASSWORD, MASK);
+    if (!isComment && ownIndent >= 0) hiddenBelow = ownIndent;
+    return BLOCK_HEADER.test(value) ? line : lead + MASK;
+  });
+}
+
+function maskFlow(value: string, isAllSecret: boolean): string {
+  if (isAllSecret) return value.replace(FLOW_SCALAR, (scalar, colon) => (colon ? scalar : MASK));
+  return value
+    .replace(FLOW_PAIR, (pair, key, colon) => (namesCredential(key) === 'no' ? pair : key + colon + MASK))
+    .replace(EMBEDDED_PASSWORD, MASK);
+}

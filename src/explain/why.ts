@@ -1,0 +1,86 @@
+import type { Release } from '../chart/release.ts';
+import { hasEntries } from '../model/entry-trace.ts';
+import type { Origin } from '../model/trace.ts';
+import type { KeyPath } from '../model/value.ts';
+import { formatKey, startsWith, valueAt } from '../values/key-path.ts';
+import type { Analysis } from './analysis.ts';
+import { type ChainLink, chainOf } from './chain.ts';
+import { type Contest, contestsOf } from './losses.ts';
+import { keysOf, nearestKeys } from './nearest-keys.ts';
+import { type Json, toPlain } from './plain.ts';
+import { type Reach, reachesOf } from './reach.ts';
+import { type Reason, reasonsForNoEffect, sideEffects } from './reasons.ts';
+import { type Matcher, matcherFor } from './trace-matcher.ts';
+import { originAt, originsAt, type ValueTree } from './value-tree.ts';
+
+/** How an answer names its release. */
+export interface ReleaseName {
+  readonly release: string;
+  /** Unique in the target. */
+  readonly id: string;
+  readonly cluster?: string;
+  readonly app?: string;
+  readonly environment?: string;
+}
+
+export const nameOf = ({ name, id, cluster, app, environment }: Pick<Release, 'name' | 'id' | 'cluster' | 'app' | 'environment'>): ReleaseName => ({
+  release: name,
+  id,
+  cluster,
+  app,
+  environment,
+});
+
+export interface KeyAnswer extends ReleaseName {
+  readonly key: string;
+  readonly isSet: boolean;
+  /** Null also where the key is not set. */
+  readonly value: Json;
+  /** Strongest layer first. */
+  readonly chain: readonly ChainLink[];
+  readonly reaches: readonly Reach[];
+  /** Where it gave way to another value inside a template. */
+  readonly losses: readonly Contest[];
+  readonly reasons: readonly Reason[];
+  /** For a key that is not there, or that nothing reads. */
+  readonly nearest: readonly string[];
+  /** False where the render failed, so that only the chain is known. */
+  readonly isRendered: boolean;
+}
+
+/** Matches what is at or below a key of a tree, or a template's attempt to read it. */
+export function keyMatcher(tree: ValueTree, path: KeyPath): Matcher {
+  const origins = originsAt(tree.values, path);
+  const isSet = valueAt(tree.values, path) !== undefined;
+  return matcherFor((leaf) => (leaf.kind === 'absent' ? !isSet && leaf.path.length >= path.length && startsWith(leaf.path, path) : origins.has(leaf as Origin)));
+}
+
+/** Who set a key, what that overrode, and what it reaches. Undefined where not even the values could be merged. */
+export function whyKey(analysis: Analysis, path: KeyPath, tree: ValueTree | undefined = analysis.merged): KeyAnswer | undefined {
+  if (!tree) return undefined;
+  const { rendering, secrets } = analysis;
+  const value = valueAt(tree.values, path);
+  const match = keyMatcher(tree, path);
+  const reaches = reachesOf(analysis, match, hasEntries(value));
+  const losses = contestsOf(rendering?.log?.losses ?? [], 'loser', match, secrets);
+  const reasons = sideEffects(analysis, path, match).filter((reason) => reason.kind !== 'keeps-out' || !hasEntries(value));
+  if (rendering && reaches.length + reasons.length === 0) {
+    reasons.push(...reasonsForNoEffect(analysis, path, match).filter(({ kind }) => losses.length === 0 || (kind !== 'unread' && kind !== 'read-without-effect')));
+  }
+  const chain = chainOf(tree, path, secrets);
+  const isUnread = reasons.some(({ kind }) => kind === 'unread');
+  const isStray = chain.length === 0 ? isUnread || !rendering : isUnread && !chain.some((link) => link.layer.endsWith('defaults'));
+  const known = () => keysOf(chain.length === 0 ? tree.layers : tree.layers.filter((layer) => layer.isDefaults));
+  return {
+    ...nameOf(analysis.release),
+    key: formatKey(path),
+    isSet: value !== undefined,
+    value: toPlain(secrets.value(value ?? null, originAt(tree.values, path))),
+    chain,
+    reaches,
+    losses,
+    reasons,
+    nearest: isStray ? nearestKeys(path, known()) : [],
+    isRendered: rendering !== undefined,
+  };
+}
