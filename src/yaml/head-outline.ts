@@ -7,7 +7,9 @@ import { findForbiddenCharacter } from './characters.ts';
 import { HASH, LINE_FEED, SPACE } from './cursor.ts';
 
 const DASH = 45;
-const OTHER_BREAKS = ['\r', '\x85', '\u2028', '\u2029'];
+const COMMON_CHARACTERS = /[\t\n -~\xa0-\u2027\u202a-\ud7ff]*/y;
+const OTHER_BREAK = /[\r\x85\u2028\u2029]/;
+const DOCUMENT_MARKER = /\n(?:---|\.\.\.)/;
 
 const QUOTED = String.raw`"[^"\\]*(?:\\(?:[0abtnvfre "\\\n]|x[\da-fA-F]{2}|u[0-9a-cA-C][\da-fA-F]{3})[^"\\]*)*"|'[^']*(?:''[^']*)*'`;
 const FLOW_SCALAR = String.raw`(?:"[^"\\\n]{0,500}"|'[^'\n]{0,500}'|-{0,2}[\w/][\w./=-]{0,500})`;
@@ -19,8 +21,9 @@ const CLOSED_VALUE = new RegExp(String.raw`(?:${QUOTED}|${FLOW_LIST}|\{ *\}) *(?
 const PLAIN_START = /(?![-+]?\.(?:inf|nan))(?:[^-?:,[\]{}#&*!|>'"%@`\t]|-[^ \t\n])/iy;
 const PLAIN_LINE = /[^:#\n\t]*(?:(?::(?![ \n])|(?<![ \n])#)[^:#\n\t]*)*/y;
 const BLOCK_HEADER = /[|>][-+]? *(?=\n)/y;
-const BLANKS = /[ \n]*/y;
-const BLANKS_AND_COMMENTS = /[ \n]*(?:#.*[ \n]*)*/y;
+const SPACES = / */y;
+const EMPTY_LINES = /(?: *\n)*/y;
+const EMPTY_LINES_AND_COMMENTS = /(?: *(?:#.*)?\n)*/y;
 const HEAD_KEY = /["']|(?:apiVersion|kind|metadata):/iy;
 const METADATA_KEY = /["']|(?:name|annotations):/iy;
 
@@ -32,29 +35,28 @@ function after(pattern: RegExp, text: string, offset: number): number {
   return pattern.test(text) ? pattern.lastIndex : -1;
 }
 
-const columnOf = (text: string, offset: number): number => offset - text.lastIndexOf('\n', offset - 1) - 1;
-
 function afterBlockScalar(text: string, headerEnd: number, parentIndent: number): number {
-  const first = after(BLANKS, text, headerEnd);
-  const indent = columnOf(text, first);
-  if (indent <= parentIndent) return first;
-  const isAfterEmptyLines = first - indent > headerEnd + 1;
+  const lineStart = after(EMPTY_LINES, text, headerEnd);
+  const first = after(SPACES, text, lineStart);
+  const indent = first - lineStart;
+  if (indent <= parentIndent) return lineStart;
+  const isAfterEmptyLines = lineStart > headerEnd + 1;
   if (text[first] === '\t' || (isAfterEmptyLines && text.slice(headerEnd, first).includes(' '.repeat(indent + 1)))) {
     return -1;
   }
   blockBodies[indent] ??= new RegExp(`(?: {${indent}}.*\n| *\n)*`, 'y');
-  return after(blockBodies[indent], text, first - indent);
+  return after(blockBodies[indent], text, lineStart);
 }
 
 function afterPlain(text: string, start: number, parentIndent: number): number {
-  let offset = start;
-  do {
-    offset = after(PLAIN_LINE, text, offset);
-    const stop = text.charCodeAt(offset);
-    if (stop !== LINE_FEED) return stop === HASH ? offset : -1;
-    offset = after(BLANKS, text, offset);
-  } while (columnOf(text, offset) > parentIndent);
-  return offset;
+  for (let offset = start; ; ) {
+    const end = after(PLAIN_LINE, text, offset);
+    const stop = text.charCodeAt(end);
+    if (stop !== LINE_FEED) return stop === HASH ? end : -1;
+    const lineStart = after(EMPTY_LINES, text, end);
+    offset = after(SPACES, text, lineStart);
+    if (offset - lineStart <= parentIndent) return lineStart;
+  }
 }
 
 function afterValue(text: string, start: number, parentIndent: number): number {
@@ -64,8 +66,9 @@ function afterValue(text: string, start: number, parentIndent: number): number {
 }
 
 function isUnusual(text: string): boolean {
-  if (OTHER_BREAKS.some((character) => text.includes(character))) return true;
-  return text.includes('\n---') || text.includes('\n...') || findForbiddenCharacter(text, 0) >= 0;
+  if (DOCUMENT_MARKER.test(text)) return true;
+  if (after(COMMON_CHARACTERS, text, 0) === text.length) return false;
+  return OTHER_BREAK.test(text) || findForbiddenCharacter(text, 0) >= 0;
 }
 
 /** A short document with the same head as `document`, if that is ordinary and valid. */
@@ -80,12 +83,18 @@ export function outlineHead(document: string): string | undefined {
   let outline = '';
   let keptFrom = -1;
   let isInMetadata = false;
+  let lineStart = 0;
 
-  for (let offset = after(BLANKS_AND_COMMENTS, text, 0); offset < text.length; ) {
-    const column = offset && columnOf(text, offset);
+  for (let end = 0; end >= 0; ) {
+    const nextLine = after(EMPTY_LINES_AND_COMMENTS, text, end);
+    if (nextLine === text.length) return keptFrom >= 0 ? outline + document.slice(keptFrom) : outline;
+    // Only after a dash does an entry start in the middle of a line.
+    if (nextLine > end || text.charCodeAt(end - 1) !== DASH) lineStart = nextLine;
+    const offset = after(SPACES, text, nextLine);
+    const column = offset - lineStart;
     const second = text.charCodeAt(offset + 1);
     const isItem = text.charCodeAt(offset) === DASH && (second === SPACE || second === LINE_FEED);
-    let end = isItem ? offset + 1 : after(KEY, text, offset);
+    end = isItem ? offset + 1 : after(KEY, text, offset);
     if (end < 0) {
       if (!isValueDue || column <= level >> 1) return undefined;
       end = afterValue(text, offset, level >> 1);
@@ -100,18 +109,16 @@ export function outlineHead(document: string): string | undefined {
       if (level !== entryLevel) return undefined;
 
       if (level === 0 || (isInMetadata && !isItem && outerLevels.length === 1)) {
-        if (keptFrom >= 0) outline += document.slice(keptFrom, offset - column);
-        keptFrom = after(level === 0 ? HEAD_KEY : METADATA_KEY, text, offset) >= 0 ? offset - column : -1;
+        if (keptFrom >= 0) outline += document.slice(keptFrom, lineStart);
+        keptFrom = after(level === 0 ? HEAD_KEY : METADATA_KEY, text, offset) >= 0 ? lineStart : -1;
         if (level === 0) isInMetadata = text.startsWith('metadata:', offset);
         // A bare key keeps `metadata` a map, even if nothing else of it is kept.
-        else if (keptFrom < 0) outline += `${text.slice(offset - column, end)}\n`;
+        else if (keptFrom < 0) outline += `${text.slice(lineStart, end)}\n`;
       }
       const next = text.charCodeAt(end);
       isValueDue = isItem || next === LINE_FEED || next === HASH;
       if (!isValueDue) end = afterValue(text, end, column);
     }
-    if (end < 0) return undefined;
-    offset = after(BLANKS_AND_COMMENTS, text, end);
   }
-  return keptFrom >= 0 ? outline + document.slice(keptFrom) : outline;
+  return undefined;
 }

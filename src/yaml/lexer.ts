@@ -1,7 +1,9 @@
 import { Cursor, HASH, isBreak, SPACE, TAB } from './cursor.ts';
-import type { ScalarNode } from './nodes.ts';
+import { scalarNode } from './new-nodes.ts';
+import type { ScalarNode, YamlNode } from './nodes.ts';
 import { type Directive, readAnchorName, readDirective, readTag, type WrittenTag } from './read-properties.ts';
-import { readBlockScalar, readPlain, readQuoted, scalarNode } from './read-scalar.ts';
+import { readBlockScalar, readPlain, readQuoted } from './read-scalar.ts';
+import { readSimpleValue } from './read-simple-value.ts';
 
 type Indicator = '-' | '?' | ':' | ',' | '[' | ']' | '{' | '}' | '---' | '...';
 type TokenKind = Indicator | 'scalar' | 'anchor' | 'alias' | 'tag' | 'directive' | 'eof';
@@ -16,6 +18,8 @@ export interface Token {
   readonly lineStart: number;
   end: number;
   content: ScalarNode | string | WrittenTag | Directive | undefined;
+  /** For a key that was read in one step with its colon and its value. */
+  value: YamlNode | undefined;
   /** How many blocks end in front of this token. */
   dedents: number;
   /** The block that starts at this token. */
@@ -31,6 +35,21 @@ const EMPTY_LINES = /(?: *(?:#[^\n\r\x85\u2028\u2029]*)?[\n\r\x85\u2028\u2029])*
 const SPACES = / */y;
 const ORDINARY_KEY = /\w[\w./-]{0,200}:(?=[ \n\r])/y;
 
+function newToken(kind: TokenKind, start: number, end: number, lineStart: number): Token {
+  return {
+    kind,
+    start,
+    lineStart,
+    end,
+    content: undefined,
+    value: undefined,
+    dedents: 0,
+    opens: undefined,
+    key: 'no',
+    isHeld: false,
+  };
+}
+
 /**
  * Splits YAML into tokens that carry their own layout. It reads ahead exactly as far as go-yaml does, because
  * that decides which error is met first, and whether text after the first document is met at all.
@@ -41,6 +60,7 @@ export class Lexer extends Cursor {
   private readonly queue: Token[] = [];
   private indent = -1;
   private readonly outerIndents: number[] = [];
+  private isInFlow = false;
   private canStartKey = true;
   /** The latest token that could start a key, in the innermost flow collection or outside all of them. */
   private candidate: Token | undefined = undefined;
@@ -69,36 +89,17 @@ export class Lexer extends Cursor {
     return token;
   }
 
-  private get isInFlow(): boolean {
-    return this.openFlows.length > 0;
-  }
-
   private read(): void {
     this.skipToToken();
-    const token = this.newToken();
-    const { isInFlow } = this;
-    if (!isInFlow) this.closeBlocks(token, this.offset - this.lineStart);
+    const { offset, lineStart, isInFlow } = this;
+    const token = newToken('scalar', offset, offset, lineStart);
+    if (!isInFlow && offset - lineStart < this.indent) this.closeBlocks(token, offset - lineStart);
     this.queue.push(token);
     if (this.canStartKey && !isInFlow && this.skip(ORDINARY_KEY)) this.finishOrdinaryKey(token);
     else {
       token.kind = this.readInto(token, isInFlow);
       token.end = this.offset;
     }
-  }
-
-  private newToken(): Token {
-    const { offset, lineStart } = this;
-    return {
-      kind: 'scalar',
-      start: offset,
-      lineStart,
-      end: offset,
-      content: undefined,
-      dedents: 0,
-      opens: undefined,
-      key: 'no',
-      isHeld: false,
-    };
   }
 
   private skipToToken(): void {
@@ -117,17 +118,17 @@ export class Lexer extends Cursor {
 
   /** Most lines start with a word and a colon, which needs no reading ahead. */
   private finishOrdinaryKey(token: Token): void {
-    const colonAt = --this.offset;
-    this.dropCandidate();
-    token.content = scalarNode('plain', this.text.slice(token.start, colonAt), token.start, colonAt);
-    token.end = colonAt;
+    const { text, offset } = this;
+    if (this.candidate !== undefined) this.dropCandidate();
+    token.end = offset - 1;
+    token.content = scalarNode('plain', text.slice(token.start, token.end), token.start, token.end);
     token.key = 'yes';
-    this.openBlock(token, 'mapping');
-    const colon = this.newToken();
-    colon.kind = ':';
-    colon.end = ++this.offset;
-    this.queue.push(colon);
+    const column = token.start - token.lineStart;
+    if (column > this.indent) this.openBlock(token, 'mapping');
     this.canStartKey = false;
+    token.value = readSimpleValue(text, offset, column);
+    if (token.value !== undefined) this.offset = token.end = token.value.end;
+    else this.queue.push(newToken(':', offset - 1, offset, this.lineStart));
   }
 
   private readInto(token: Token, isInFlow: boolean): TokenKind {
@@ -147,6 +148,7 @@ export class Lexer extends Cursor {
       case '{':
         this.offerAsKey(token);
         this.openFlows.push({ bracket: token, outerCandidate: this.candidate });
+        this.isInFlow = true;
         this.candidate = undefined;
         return this.takeIndicator(character, true);
       case ']':
@@ -226,7 +228,7 @@ export class Lexer extends Cursor {
     this.openBlock(candidate, 'mapping');
     if (!this.queue.includes(candidate)) {
       // The key was let go too early (see `leaveFlow`), so what belongs in front of it lands here.
-      this.queue.splice(-1, 0, { ...this.newToken(), kind: '?' });
+      this.queue.splice(-1, 0, newToken('?', colon.start, colon.start, colon.lineStart));
       colon.opens = candidate.opens;
     }
     return this.takeIndicator(':', false);
@@ -249,6 +251,7 @@ export class Lexer extends Cursor {
     this.dropCandidate();
     const flow = this.openFlows.pop();
     if (!flow) return;
+    this.isInFlow = this.openFlows.length > 0;
     // go-yaml stops waiting for a colon after `{}` or `[]`.
     if (this.candidate === undefined) flow.bracket.isHeld = false;
     this.candidate = flow.outerCandidate;

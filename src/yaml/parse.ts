@@ -2,28 +2,23 @@ import { checkLimit } from '../model/limits.ts';
 import { checkCharacters } from './characters.ts';
 import { YamlError } from './errors.ts';
 import { Lexer, type Next } from './lexer.ts';
-import type { MappingNode, ScalarNode, SequenceNode, YamlNode } from './nodes.ts';
+import {
+  type Entry,
+  mappingNode,
+  type Open,
+  type OpenMapping,
+  type OpenSequence,
+  scalarNode,
+  sequenceNode,
+} from './new-nodes.ts';
+import type { ScalarNode, YamlNode } from './nodes.ts';
 import type { Directive, WrittenTag } from './read-properties.ts';
-import { scalarNode } from './read-scalar.ts';
 import { STANDARD_TAG } from './resolve.ts';
-
-type Open<Node> = { -readonly [Field in keyof Node]: Node[Field] };
-type Entry = MappingNode['entries'][number];
-type OpenMapping = Open<MappingNode> & { entries: Entry[] };
-type OpenSequence = Open<SequenceNode> & { items: YamlNode[] };
 
 /** In a block mapping, a list may stand at the indent of its key. */
 type Context = 'flow' | 'block' | 'block-mapping';
 
 const DEFAULT_TAG_PREFIXES: Readonly<Record<string, string>> = { '': '', '!': '!', '!!': STANDARD_TAG };
-
-function mappingNode(start: number, isFlow: boolean): OpenMapping {
-  return { kind: 'mapping', start, end: start, tag: undefined, anchor: undefined, isFlow, entries: [] };
-}
-
-function sequenceNode(start: number, isFlow: boolean): OpenSequence {
-  return { kind: 'sequence', start, end: start, tag: undefined, anchor: undefined, isFlow, items: [] };
-}
 
 class Parser {
   private readonly lexer: Lexer;
@@ -131,9 +126,12 @@ class Parser {
   }
 
   private blockEntries(mapping: OpenMapping): void {
-    while (this.accept('?')) {
-      const key = this.blockEntryPart();
-      const value = this.accept(':') ? this.blockEntryPart() : this.empty(key.end);
+    const { lexer } = this;
+    while (lexer.peek() === '?') {
+      const { content, value: ready } = lexer.advance();
+      if (ready) lexer.advance();
+      const key = ready ? (content as ScalarNode) : this.blockEntryPart();
+      const value = ready ?? (this.accept(':') ? this.blockEntryPart() : this.empty(key.end));
       mapping.entries.push({ key, value });
       mapping.end = value.end;
     }

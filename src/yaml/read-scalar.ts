@@ -1,4 +1,5 @@
 import { type Cursor, HASH, isBlank, isBreak, SPACE, TAB } from './cursor.ts';
+import { scalarNode } from './new-nodes.ts';
 import type { ScalarNode } from './nodes.ts';
 
 const BLOCK_PLAIN_STOP = /[\n\r\x85\u2028\u2029]|:(?![^ \t\n\r\x85\u2028\u2029])|[ \t](?=#)/g;
@@ -27,10 +28,6 @@ export const ESCAPES: Readonly<Record<string, string>> = {
   L: '\u2028',
   P: '\u2029',
 };
-
-export function scalarNode(style: ScalarNode['style'], text: string, start: number, end: number): ScalarNode {
-  return { kind: 'scalar', start, end, tag: undefined, anchor: undefined, style, text };
-}
 
 /** One line break reads as a space, and the first of several is dropped. */
 const fold = (breaks: string): string => (breaks[0] === '\n' ? breaks.slice(1) || ' ' : breaks);
