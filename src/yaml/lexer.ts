@@ -31,7 +31,8 @@ export interface Token {
 }
 
 const MAX_KEY_LENGTH = 1024;
-const EMPTY_LINES = /(?: *(?:#[^\n\r\x85\u2028\u2029]*)?[\n\r\x85\u2028\u2029])*/y;
+/** Bounded, since the regex engine's stack grows with each repeat. */
+const EMPTY_LINES = /(?: *(?:#[^\n\r\x85\u2028\u2029]*)?[\n\r\x85\u2028\u2029]){1,10000}/y;
 const SPACES = / */y;
 const ORDINARY_KEY = /\w[\w./-]{0,200}:(?=[ \n\r])/y;
 

@@ -99,12 +99,12 @@ function decodeHead(root: YamlNode | undefined): ManifestHead {
 export const parseManifestHead = (text: string): ManifestHead => decodeHead(parseFirstDocument(text));
 
 function readHead(text: string): ManifestHead {
-  const outline = outlineHead(text);
   try {
+    const outline = outlineHead(text);
     if (outline !== undefined) return parseManifestHead(outline);
   } catch (error) {
-    // Only the whole text gives the error its true place.
-    if (!(error instanceof YamlError)) throw error;
+    // Only the whole text gives an error its true place. Millions of repeats overflow the outline's regexes.
+    if (!(error instanceof YamlError || error instanceof RangeError)) throw error;
   }
   return parseManifestHead(text);
 }

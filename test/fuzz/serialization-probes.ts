@@ -8,6 +8,8 @@ import { fromBytes, toBytes } from '../../src/model/bytes.ts';
 import { DEFAULT_PROFILE, type HelmProfile } from '../../src/model/profile.ts';
 import type { Value } from '../../src/model/value.ts';
 
+const TEXTS_PER_FILE = 2000;
+
 /** `pipeline` is function names as a template would chain them: `fromYaml | toJson`. */
 export function runPipeline(pipeline: string, input: Value, profile: HelmProfile = DEFAULT_PROFILE): Value {
   const functions = serializationFunctions(profile);
@@ -19,8 +21,12 @@ export function runPipelineInHelm(program: string, pipeline: string, texts: read
   try {
     mkdirSync(join(chart, 'templates'));
     writeFileSync(join(chart, 'Chart.yaml'), 'apiVersion: v2\nname: probes\nversion: 0.1.0\n');
-    writeFileSync(join(chart, 'inputs'), texts.map((text) => toBytes(text).toString('base64')).join(','));
-    const template = `{{ range .Files.Get "inputs" | splitList "," }}\n#={{ b64dec . | ${pipeline} | b64enc }}=#{{ end }}`;
+    // Helm refuses a chart with a file of more than 5 MB.
+    for (let first = 0; first < texts.length; first += TEXTS_PER_FILE) {
+      const encoded = texts.slice(first, first + TEXTS_PER_FILE).map((text) => toBytes(text).toString('base64'));
+      writeFileSync(join(chart, `inputs-${String(first).padStart(9, '0')}`), encoded.join(','));
+    }
+    const template = `{{ range .Files }}{{ range toString . | splitList "," }}\n#={{ b64dec . | ${pipeline} | b64enc }}=#{{ end }}{{ end }}`;
     writeFileSync(join(chart, 'templates/out.yaml'), template);
     const output = execFileSync(program, ['template', chart], { encoding: 'utf8', maxBuffer: 2 ** 30 });
     return [...output.matchAll(/^#=(.*)=#$/gm)].map(([, encoded]) => fromBytes(Buffer.from(encoded!, 'base64')));

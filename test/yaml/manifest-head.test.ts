@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { outlineHead } from '../../src/yaml/head-outline.ts';
+import { parseManifestHead, readManifestHead } from '../../src/yaml/manifest-head.ts';
+import { generateManifest, generateYaml } from '../fuzz/documents.ts';
+import { fuzzProbes, fuzzSeed, Random } from '../fuzz/random.ts';
+
+function outcome(read, text) {
+  try {
+    const { apiVersion, kind, name, annotations } = read(text);
+    return [apiVersion, kind, name, annotations && Object.fromEntries(annotations)];
+  } catch ({ message, offset }) {
+    return `${offset} ${message}`;
+  }
+}
+
+test.each([
+  ['# only a comment', ['', '', undefined, undefined]],
+  ['apiVersion: v1\nkind: Pod\nmetadata:\n  labels:\n    name: x\n', ['v1', 'Pod', '', undefined]],
+  ['metadata:\n  name: a\n  annotations:\n    b: |\n      c\n    d:\nspec: {}', ['', '', 'a', { b: 'c\n', d: '' }]],
+  ['{kind: 5, metadata: {name: yes, annotations: {a: 1.10, b: .inf}}}', ['', '5', 'true', { a: '1.1', b: '+Inf' }]],
+  ['KIND: A\nMetadata: {Name: b}', ['', 'A', 'b', undefined]],
+  ['x: &m {name: a}\nmetadata:\n  <<: *m', ['', '', 'a', undefined]],
+  ['just words', '0 json: cannot unmarshal string into Go value of type util.SimpleHead'],
+  ['a: 1\nkind: [a]', '11 json: cannot unmarshal array into Go struct field SimpleHead.kind of type string'],
+  [
+    'metadata: {annotations: {a: {}}}',
+    '28 json: cannot unmarshal object into Go struct field .metadata.annotations of type string',
+  ],
+  ['spec:\n  a: .nan', '0 json: unsupported value: NaN'],
+  ['spec:\n  a: b: c', '12 yaml: line 2: mapping values are not allowed in this context'],
+])('%j', (text, expected) => expect(outcome(readManifestHead, text)).toEqual(expected));
+
+test('an ordinary manifest is cut down to its head', () => {
+  const spec = 'spec:\n  items:\n  - a: "x\n      y"\n    b: [c, "d"] # e\n  - |-\n    f: [\n  - two\n    lines\n';
+  expect(outlineHead(`kind: A\n${spec}metadata:\n  labels:\n    a: b\n  name: c`)).toBe(
+    'kind: A\nmetadata:\n  labels:\n  name: c',
+  );
+});
+
+test('millions of empty lines are read', () => {
+  expect(readManifestHead(`${'\n'.repeat(10_000_000)}kind: A`).kind).toBe('A');
+});
+
+test('large documents that differ are not confused', () => {
+  const document = (kind) => `${'a: b\n'.repeat(5000)}kind: ${kind}`;
+  expect(['A', 'B', 'A'].map((kind) => readManifestHead(document(kind)).kind)).toEqual(['A', 'B', 'A']);
+});
+
+test('the quick check agrees with the parser on every text that it passes', () => {
+  const random = new Random(fuzzSeed());
+  const texts = Array.from({ length: fuzzProbes(20_000) }, (_, i) => (i % 4 ? generateManifest : generateYaml)(random));
+  const passed = texts.filter((text) => outlineHead(text) !== undefined);
+  expect(passed.length).toBeGreaterThan(texts.length / 10);
+  for (const text of passed) {
+    expect(outcome(readManifestHead, text), JSON.stringify(text)).toEqual(outcome(parseManifestHead, text));
+  }
+});
