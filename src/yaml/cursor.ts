@@ -28,8 +28,10 @@ export class Cursor {
     this.origin = origin;
     this.offset = text.charCodeAt(origin) === 0xfeff ? origin + 1 : origin;
     this.lineStart = this.offset;
-    // A second byte order mark is skipped too, but takes up a column.
-    if (text.charCodeAt(this.offset) === 0xfeff) this.offset++;
+    if (this.code() === 0xfeff) {
+      const hint = 'Remove one: with both, Helm drops the first character of other lines too.';
+      throw new YamlError('the text starts with two byte order marks', this.offset, { hint });
+    }
   }
 
   /** -1 past the end, since reading out of bounds would slow every later read. */

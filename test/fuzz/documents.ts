@@ -141,7 +141,8 @@ export function mutate(random: Random, text: string): string {
       ...insertion,
     );
   }
-  return characters.join('');
+  // Two leading byte order marks are refused on purpose.
+  return characters.join('').replace(/^\ufeff+/, '\ufeff');
 }
 
 export function generateYaml(random: Random): string {

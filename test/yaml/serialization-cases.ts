@@ -7,7 +7,6 @@ export const SERIALIZATION_CASES = {
     ['# only\n', '{}'],
     ['~', '{}'],
     ['\ufeffa: 1\r\nb: |\r\n  x\r\n', '{"a":1,"b":"x\\n"}'],
-    ['\ufeff\ufeffa: 1\nb: 2', failure('yaml: line 1: did not find expected key')],
     ['a: [y, No, on, ~, tRue]', '{"a":[true,false,true,null,"tRue"]}'],
     [
       'a: [0777, 08, 0x1F, 0o17, 0b-1, 1_000, .1_0, ._1, 1e3, 1e999, 12:30]',

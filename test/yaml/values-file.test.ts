@@ -36,6 +36,7 @@ test.each([
   ['a: "x\nb: 1', '1:4 invalid YAML: found unexpected end of stream (This quote is never closed.)'],
   ['a: {{ x }}', '1:5 invalid YAML: a map cannot be a key (Quote a value that starts with {{'],
   ['a: 1\nnull: 2', '2:1 invalid YAML: null cannot be a key (Put the key in quotes.)'],
+  ['\ufeff\ufeffa: 1', '1:1 invalid YAML: the text starts with two byte order marks'],
   ['a: [-.inf]', '1:5 invalid YAML: Helm cannot hold the number -.inf'],
   ['a: caf\udce9 au lait', '1:7 invalid YAML: invalid trailing UTF-8 octet (Save the file as UTF-8.)'],
   [fromBytes(Buffer.from('\ufeffa: 1', 'utf16le')), '- v.yaml is saved as UTF-16 (Save the file as UTF-8.)'],
