@@ -14,7 +14,8 @@ const ALIASES = ['one', 'two'];
 const PRINT_VALUES = 'values: {{ toJson .Values }}\n';
 const PRINT_ALL = `${PRINT_VALUES}chart: {{ toJson .Chart }}\nsubcharts: {{ keys .Subcharts | sortAlpha | toJson }}\n`;
 
-const chartYaml = (name: string, dependencies?: unknown[]): string => json({ apiVersion: 'v2', name, version: '0.1.0', dependencies });
+const chartYaml = (name: string, dependencies?: unknown[]): string =>
+  json({ apiVersion: 'v2', name, version: '0.1.0', dependencies });
 
 const objectOf = (random: Random, most: number, keys: readonly string[], make: (key: string) => unknown) =>
   Object.fromEntries(random.many(0, most, () => random.pick(keys)).map((key) => [key, make(key)]));
@@ -26,7 +27,24 @@ export function anyValue(random: Random, depth: number): unknown {
 }
 
 const SET_FLAGS = ['--set', '--set', '--set', '--set-string', '--set-json', '--set-literal', '--set-file'];
-const SET_VALUES = ['1', '0', '-0', '007', '+3', '1.5', 'TRUE', 'false', 'null', '', 'x y', 'a\\,b', '{1,null,x}', '{}', 'é=', '[]'];
+const SET_VALUES = [
+  '1',
+  '0',
+  '-0',
+  '007',
+  '+3',
+  '1.5',
+  'TRUE',
+  'false',
+  'null',
+  '',
+  'x y',
+  'a\\,b',
+  '{1,null,x}',
+  '{}',
+  'é=',
+  '[]',
+];
 const JSON_VALUES = ['1', '1e3', 'null', '', ' ', '"x"', '[1,{"a":null}]', '{"a":{"b":2}}', '{}', ' true '];
 const NOISE = ['[', ']', '.', ',', '=', '\\', '{', '}', ' ', '[0]', '[-1]', '[+1]', 'a'];
 
@@ -34,7 +52,9 @@ function setFlag(random: Random, noise: number): string[] {
   const flag = random.pick(SET_FLAGS);
   if (flag === '--set-json' && random.chance(0.1)) return [flag, json({ a: anyValue(random, 2) })];
   const values = flag === '--set-json' ? JSON_VALUES : flag === '--set-file' ? ['word.txt', '{word.txt}'] : SET_VALUES;
-  const step = () => random.pick([...PLAIN_KEYS, 'd', 'e\\.f']) + (random.chance(0.3) ? random.many(1, 2, () => `[${random.int(0, 2)}]`).join('') : '');
+  const step = () =>
+    random.pick([...PLAIN_KEYS, 'd', 'e\\.f']) +
+    (random.chance(0.3) ? random.many(1, 2, () => `[${random.int(0, 2)}]`).join('') : '');
   let text = random.many(1, 2, () => `${random.many(1, 3, step).join('.')}=${random.pick(values)}`).join(',');
   while (random.chance(noise)) {
     const at = random.int(0, text.length);
@@ -72,7 +92,8 @@ function valuesWithSections(random: Random, sections: Sections): Record<string, 
   if (random.chance(0.2)) values.tags = objectOf(random, 2, ['t', 'u'], toggle);
   if (random.chance(0.2)) values.exports = { a: plain(2) };
   for (const [name, inner] of sections) {
-    if (random.chance(0.5)) values[name] = random.chance(0.03) ? anyValue(random, 0) : valuesWithSections(random, inner);
+    if (random.chance(0.5))
+      values[name] = random.chance(0.03) ? anyValue(random, 0) : valuesWithSections(random, inner);
   }
   return values;
 }
@@ -80,20 +101,39 @@ function valuesWithSections(random: Random, sections: Sections): Record<string, 
 function dependencyOn(random: Random, name: string, alias: string | undefined) {
   const optional = <T>(probability: number, make: () => T) => (random.chance(probability) ? make() : undefined);
   const anImport = () =>
-    random.chance(0.3) ? 'a' : { child: random.pick([...PLAIN_KEYS, 'a.b', 'global']), parent: random.pick([...PLAIN_KEYS, 'a.b', '.', 'global']) };
+    random.chance(0.3)
+      ? 'a'
+      : {
+          child: random.pick([...PLAIN_KEYS, 'a.b', 'global']),
+          parent: random.pick([...PLAIN_KEYS, 'a.b', '.', 'global']),
+        };
   return {
     name,
     alias,
     version: random.chance(0.07) ? '9.9.9' : '0.1.x',
-    condition: optional(0.5, () => random.many(1, 2, () => random.pick([`${alias ?? name}.enabled`, `${alias ?? name}.enabled`, 'global.a', 'a'])).join(',')),
+    condition: optional(0.5, () =>
+      random
+        .many(1, 2, () => random.pick([`${alias ?? name}.enabled`, `${alias ?? name}.enabled`, 'global.a', 'a']))
+        .join(','),
+    ),
     tags: optional(0.3, () => random.many(1, 2, () => random.pick(['t', 'u']))),
     'import-values': optional(0.35, () => random.many(1, 3, anImport)),
   };
 }
 
-function addChart(random: Random, files: Record<string, string>, folder: string, name: string, depth: number): Sections {
-  const names = [...new Set(random.many(folder === 'chart' ? 1 : 0, depth > 0 ? 2 : 0, () => random.pick(CHART_NAMES)))];
-  const sections: Sections = new Map(names.map((child) => [child, addChart(random, files, `${folder}/charts/${child}`, child, depth - 1)]));
+function addChart(
+  random: Random,
+  files: Record<string, string>,
+  folder: string,
+  name: string,
+  depth: number,
+): Sections {
+  const names = [
+    ...new Set(random.many(folder === 'chart' ? 1 : 0, depth > 0 ? 2 : 0, () => random.pick(CHART_NAMES))),
+  ];
+  const sections: Sections = new Map(
+    names.map((child) => [child, addChart(random, files, `${folder}/charts/${child}`, child, depth - 1)]),
+  );
   const freeAliases = [...ALIASES];
   // Helm takes unlisted subcharts in random order, so there is at most one.
   const isListed = names.length > 1 || random.chance(0.75);
@@ -127,7 +167,16 @@ const FORMAT_SAMPLES: Readonly<Record<string, readonly string[]>> = {
   ipv6: ['::1', '1::2::3', '::ffff:1.2.3.4', '1.2.3.4'],
   regex: ['a+', '(?=a)', '('],
   semver: ['1.2.3-a.1+b', '1.2', 'v1.2.3', '1.2.3-01'],
-  uri: ['https://example.com/a b', 'example.com', 'a:b', 'http://a b', 'http://a:b', '', 'http://[::1]:80/%zz', 'http://{{x}}/'],
+  uri: [
+    'https://example.com/a b',
+    'example.com',
+    'a:b',
+    'http://a b',
+    'http://a:b',
+    '',
+    'http://[::1]:80/%zz',
+    'http://{{x}}/',
+  ],
   'uri-reference': ['a/b', 'a\\b', ':a', '', '1:a'],
   uuid: ['123e4567-e89b-12d3-a456-426614174000', '123'],
 };
@@ -141,7 +190,7 @@ function anySchema(random: Random, depth: number): unknown {
     type: () => (random.chance(0.7) ? type() : [type(), type()]),
     enum: () => random.many(1, 4, () => anyValue(random, 1)),
     const: () => anyValue(random, 1),
-    'required': names,
+    required: names,
     'minimum maximum exclusiveMinimum exclusiveMaximum multipleOf': () => random.pick([0.1, 2, 50]),
     'minLength maxLength minItems maxItems minProperties maxProperties minContains maxContains': () => random.int(0, 2),
     uniqueItems: () => true,
@@ -168,7 +217,9 @@ function anySchema(random: Random, depth: number): unknown {
 export function schemaProbe(random: Random): Probe {
   const $schema = random.chance(0.8) ? `http://json-schema.org/${random.pick(DRAFTS)}schema#` : undefined;
   const [format, samples] = random.pick(Object.entries(FORMAT_SAMPLES));
-  const [schema, value] = random.chance(0.15) ? [{ format }, random.pick(samples)] : [anySchema(random, 2), anyValue(random, 2)];
+  const [schema, value] = random.chance(0.15)
+    ? [{ format }, random.pick(samples)]
+    : [anySchema(random, 2), anyValue(random, 2)];
   const definitions = { d: anySchema(random, 0) };
   const files = {
     'chart/Chart.yaml': chartYaml('demo'),

@@ -35,12 +35,16 @@ const runs = Object.entries({ layersProbe, subchartsProbe, schemaProbe }).flatMa
   { name, generate, program: 'helm3', profile: HELM_PROFILES[3] },
 ]);
 
-test.concurrent.for(runs)('$name agrees with $program', { timeout: 0 }, async ({ generate, program, profile }, { expect }) => {
-  const random = new Random(fuzzSeed() * 100 + program.length);
-  for (let count = fuzzProbes(30); count > 0; count--) {
-    const probe = generate(random);
-    const output = fathomOutput(probe, profile, false);
-    expect.soft(fathomOutput(probe, profile, true), JSON.stringify(probe)).toBe(output);
-    expect.soft(output, JSON.stringify(probe)).toBe(await helmOutput(probe, program, output));
-  }
-});
+test.concurrent.for(runs)(
+  '$name agrees with $program',
+  { timeout: 0 },
+  async ({ generate, program, profile }, { expect }) => {
+    const random = new Random(fuzzSeed() * 100 + program.length);
+    for (let count = fuzzProbes(30); count > 0; count--) {
+      const probe = generate(random);
+      const output = fathomOutput(probe, profile, false);
+      expect.soft(fathomOutput(probe, profile, true), JSON.stringify(probe)).toBe(output);
+      expect.soft(output, JSON.stringify(probe)).toBe(await helmOutput(probe, program, output));
+    }
+  },
+);

@@ -100,7 +100,9 @@ export function runIn(folder: string, program: string, args: readonly string[]):
     child.stdout.on('data', (chunk) => out.push(chunk));
     child.stderr.on('data', (chunk) => err.push(chunk));
     child.on('error', reject);
-    child.on('close', (status) => resolve({ status, stdout: String(Buffer.concat(out)), stderr: String(Buffer.concat(err)) }));
+    child.on('close', (status) =>
+      resolve({ status, stdout: String(Buffer.concat(out)), stderr: String(Buffer.concat(err)) }),
+    );
   });
 }
 
@@ -109,7 +111,9 @@ export function runCase(name: string, side: 'reference' | 'fathom'): Promise<(Ch
   const { checks, files } = readCase(name);
   return inFolder(files, async (folder) => {
     mkdirSync(join(folder, '../bin'));
-    writeFileSync(join(folder, '../bin/fathom'), `#!/bin/sh\nexec "${process.execPath}" "${FATHOM}" "$@"\n`, { mode: 0o755 });
+    writeFileSync(join(folder, '../bin/fathom'), `#!/bin/sh\nexec "${process.execPath}" "${FATHOM}" "$@"\n`, {
+      mode: 0o755,
+    });
     const results = [];
     for (const check of checks) {
       results.push({ ...check, ...(await runIn(folder, 'bash', ['-o', 'pipefail', '-c', check[side]])) });

@@ -33,14 +33,24 @@ export function memoryFileSystem(files: Files): FileSystem {
 export const chartYaml = (name: string, more = ''): string => `apiVersion: v2\nname: ${name}\nversion: 0.1.0\n${more}`;
 
 /** The release `demo` of the folder `chart`. `flags` are pairs of `-f` or a `--set` flag and its argument. */
-export function releaseOf(files: Files, flags: readonly string[] = [], settings: Partial<RenderSettings> = {}): Release {
+export function releaseOf(
+  files: Files,
+  flags: readonly string[] = [],
+  settings: Partial<RenderSettings> = {},
+): Release {
   const fileSystem = memoryFileSystem({ 'chart/Chart.yaml': chartYaml('demo'), ...files });
   const layerOf = (name: string, argument: string): Layer => {
     if (name === '-f') {
       return { form: 'text', label: { kind: 'values-file', name: argument }, source: readSource(fileSystem, argument) };
     }
     const flag = name.slice(2) as SetFlag;
-    return { form: 'flag', label: { kind: flag, name }, flag, argument, readFile: (path) => readSource(fileSystem, path).text };
+    return {
+      form: 'flag',
+      label: { kind: flag, name },
+      flag,
+      argument,
+      readFile: (path) => readSource(fileSystem, path).text,
+    };
   };
   return {
     id: 'demo',
@@ -63,7 +73,9 @@ export function failureOf(work: () => unknown): string {
     work();
   } catch (error) {
     if (!(error instanceof FathomError)) throw error;
-    return [error, ...error.notes].map(({ place, message }) => (place ? `${where(place)}: ${message}` : message)).join('\n');
+    return [error, ...error.notes]
+      .map(({ place, message }) => (place ? `${where(place)}: ${message}` : message))
+      .join('\n');
   }
   return 'no failure';
 }
