@@ -19,7 +19,7 @@ interface Order {
   readonly days: number;
   readonly ips?: List;
   readonly hosts?: List;
-  readonly isAuthority?: boolean;
+  readonly authorityKeyIdHash?: string;
   readonly authority?: GoStruct;
   readonly keyPem: string | undefined;
 }
@@ -42,7 +42,7 @@ const toIssuer = ({ fields }: GoStruct): Issuer => ({
 
 function issue(
   { world }: CallContext,
-  { name, days, ips = [], hosts = [], isAuthority = false, authority, keyPem }: Order,
+  { name, days, ips = [], hosts = [], authorityKeyIdHash, authority, keyPem }: Order,
 ): GoStruct {
   const now = world.now();
   // Go counts the lifetime in nanoseconds, which wrap after 292 years.
@@ -53,16 +53,17 @@ function issue(
     dnsNames: hosts.map((host) => asString(host, 'error processing alternate dns name')),
     notBefore: new Date(now),
     notAfter: new Date(now + lifetime),
-    isAuthority,
+    authorityKeyIdHash,
     key: keyPem === undefined ? generateRsaKey(2048) : keyFromPem(keyPem, 'parsing private key'),
   };
   const Cert = createCertificate(request, authority && toIssuer(authority));
   return new GoStruct(CERTIFICATE, { Cert, Key: keyToPem(request.key) });
 }
 
-function genCA(this: CallContext, name: string, days: number, keyPem?: string): GoStruct {
-  return issue(this, { name, days, keyPem, isAuthority: true });
-}
+const authorityIssuer = (authorityKeyIdHash: string) =>
+  function (this: CallContext, name: string, days: number, keyPem?: string): GoStruct {
+    return issue(this, { name, days, keyPem, authorityKeyIdHash });
+  };
 
 function genSelfSigned(
   this: CallContext,
@@ -110,13 +111,13 @@ function genPrivateKey(type: string): string {
 
 const SUBJECT = ['string', 'list', 'list', 'int'] as const;
 
-export const certificateFunctions: FunctionTable = {
+export const certificateFunctions = (keyIdHash: string): FunctionTable => ({
   genPrivateKey: reading('random', fn(['string'], genPrivateKey)),
-  genCA: reading('random', fn(['string', 'int'], genCA)),
-  genCAWithKey: reading('random', fn(['string', 'int', 'string'], genCA)),
+  genCA: reading('random', fn(['string', 'int'], authorityIssuer(keyIdHash))),
+  genCAWithKey: reading('random', fn(['string', 'int', 'string'], authorityIssuer(keyIdHash))),
   genSelfSignedCert: reading('random', fn(SUBJECT, genSelfSigned)),
   genSelfSignedCertWithKey: reading('random', fn([...SUBJECT, 'string'], genSelfSigned)),
   genSignedCert: reading('random', fn([...SUBJECT, 'sprig.certificate'], genSigned)),
   genSignedCertWithKey: reading('random', fn([...SUBJECT, 'sprig.certificate', 'string'], genSigned)),
   buildCustomCert: fn(['string', 'string'], buildCustomCert),
-};
+});

@@ -1,7 +1,9 @@
 /** The parts of Go's `strings` and `unicode` packages that differ from JavaScript's. */
+
 import { fromBytes, isAscii, toBytes } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
-import { checkLimit } from '../model/limits.ts';
+import { checkLimit, limit } from '../model/limits.ts';
+import { hex } from '../model/quote.ts';
 
 /** Go's white space, for use inside a character class. */
 export const SPACES = '\\t-\\r \\x85\\xa0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000';
@@ -11,6 +13,12 @@ const SPACE = new RegExp(`[${SPACES}]`);
 export const toBinary = (text: string): string => (isAscii(text) ? text : toBytes(text).toString('latin1'));
 export const fromBinary = (binary: string): string =>
   isAscii(binary) ? binary : fromBytes(Buffer.from(binary, 'latin1'));
+
+/** How Go's time package quotes text in its errors. */
+export const quoteBytes = (text: string): string =>
+  `"${toBinary(text)
+    .replace(/["\\]/g, '\\$&')
+    .replace(/[^ -\x7f]/g, (byte) => `\\x${hex(byte.charCodeAt(0), 2)}`)}"`;
 
 export const isSpace = (char: string): boolean => SPACE.test(char);
 
@@ -32,7 +40,8 @@ export function repeat(text: string, count: number): string {
 export function split(text: string, separator: string, most = -1): string[] {
   if (!separator.isWellFormed()) return split(toBinary(text), toBinary(separator), most).map(fromBinary);
   if (most === 0) return [];
-  const parts = separator === '' ? [...text] : text.split(separator);
+  if (separator === '') checkLimit('list-items', text.length);
+  const parts = separator === '' ? [...text] : text.split(separator, limit('list-items') + 1);
   checkLimit('list-items', parts.length);
   if (most > 0 && parts.length > most) parts.push(parts.splice(most - 1).join(separator));
   return parts;

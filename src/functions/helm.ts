@@ -2,10 +2,9 @@ import type { FunctionTable } from '../model/function.ts';
 import type { HelmProfile } from '../model/profile.ts';
 import { printingFunctions } from './printing.ts';
 import { serializationFunctions } from './serialization.ts';
-import { sprigFunctions } from './sprig.ts';
+import { buildDependentFunctions, sprigFunctions } from './sprig.ts';
 import { templatingFunctions } from './templating.ts';
 import { withTraceRules } from './trace-rules/index.ts';
-import { urlFunctions } from './urls.ts';
 
 const tables = new WeakMap<HelmProfile, FunctionTable>();
 
@@ -16,7 +15,7 @@ export function helmFunctions(profile: HelmProfile): FunctionTable {
     table = withTraceRules({
       ...printingFunctions,
       ...sprigFunctions,
-      ...urlFunctions(profile.hasStrictUrlHosts),
+      ...buildDependentFunctions(profile),
       ...serializationFunctions(profile),
       ...templatingFunctions,
     });

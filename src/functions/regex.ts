@@ -36,9 +36,13 @@ function replaceAll(pattern: string, text: string, replacementFor: (match: Match
 /** A name is as long as it can be, so `$1x` is the group `1x`. */
 function expand(replacement: string, match: Match): string {
   if (!replacement.includes('$')) return replacement;
+  let length = 0;
   return replacement.replace(/\$(?:\$|([\p{L}\p{Nd}_]+)|\{([\p{L}\p{Nd}_]+)\})/gu, (_, bare, braced) => {
     const name: string | undefined = bare ?? braced;
-    return name === undefined ? '$' : match.group(/^(?:0|[1-9]\d*)$/.test(name) ? Number(name) : name);
+    const text = name === undefined ? '$' : match.group(/^(?:0|[1-9]\d*)$/.test(name) ? Number(name) : name);
+    length += text.length;
+    checkLimit('output-bytes', length);
+    return text;
   });
 }
 

@@ -1,4 +1,5 @@
 import { type FunctionTable, fn } from '../model/function.ts';
+import { DEFAULT_PROFILE, type HelmProfile } from '../model/profile.ts';
 import { arithmeticFunctions } from './arithmetic.ts';
 import { castFunctions } from './cast.ts';
 import { certificateFunctions } from './certificates.ts';
@@ -19,11 +20,17 @@ import { stringFunctions } from './strings.ts';
 import { urlFunctions } from './urls.ts';
 import { versionFunctions } from './versions.ts';
 
+/** The functions whose behaviour depends on the Go and the libraries that a Helm was built with. */
+export const buildDependentFunctions = (profile: HelmProfile): FunctionTable => ({
+  ...certificateFunctions(profile.keyIdHash),
+  ...urlFunctions(profile.hasStrictUrlHosts),
+  ...versionFunctions(profile.limitsVersionSizes),
+});
+
 /** Sprig 3.3.0, less `env`, `expandenv` and the JSON functions, which are in `serialization.ts`. */
 export const sprigFunctions: FunctionTable = {
   ...arithmeticFunctions,
   ...castFunctions,
-  ...certificateFunctions,
   ...dateFunctions,
   ...defaultFunctions,
   ...dictFunctions,
@@ -38,8 +45,7 @@ export const sprigFunctions: FunctionTable = {
   ...reflectionFunctions,
   ...regexFunctions,
   ...stringFunctions,
-  ...urlFunctions(true),
-  ...versionFunctions,
+  ...buildDependentFunctions(DEFAULT_PROFILE),
   // As in Helm without --enable-dns: a render asks the network nothing.
   getHostByName: fn(['string'], () => ''),
 };

@@ -56,6 +56,18 @@ const searching = (test: (part: string, text: string) => boolean) => (part: stri
 const hasPrefix = searching((prefix, text) => text.startsWith(prefix));
 const hasSuffix = searching((suffix, text) => text.endsWith(suffix));
 
+function trimPrefix(prefix: string, text: string): string {
+  if (!hasPrefix(prefix, text)) return text;
+  return prefix.isWellFormed() ? text.slice(prefix.length) : sliceBytes(text, byteLength(prefix));
+}
+
+function trimSuffix(suffix: string, text: string): string {
+  if (suffix === '' || !hasSuffix(suffix, text)) return text;
+  return suffix.isWellFormed()
+    ? text.slice(0, -suffix.length)
+    : sliceBytes(text, 0, byteLength(text) - byteLength(suffix));
+}
+
 function abbreviate(binary: string, wantedOffset: number, width: number): string {
   if (binary.length <= width) return binary;
   const room = width - ELLIPSIS.length;
@@ -116,12 +128,8 @@ export const stringFunctions: FunctionTable = {
   trim: fn(['string'], trimSpace),
   trimAll: fn(['string', 'string'], trimAll),
   trimall: fn(['string', 'string'], trimAll),
-  trimPrefix: fn(['string', 'string'], (prefix, text) =>
-    hasPrefix(prefix, text) ? sliceBytes(text, byteLength(prefix)) : text,
-  ),
-  trimSuffix: fn(['string', 'string'], (suffix, text) =>
-    hasSuffix(suffix, text) ? sliceBytes(text, 0, byteLength(text) - byteLength(suffix)) : text,
-  ),
+  trimPrefix: fn(['string', 'string'], trimPrefix),
+  trimSuffix: fn(['string', 'string'], trimSuffix),
   abbrev: fn(['int', 'string'], (width, text) => abbrevboth(0, width, text)),
   abbrevboth: fn(['int', 'int', 'string'], abbrevboth),
   wrap: fn(['int', 'string'], (width, text) => wrap(text, width, '\n', false)),

@@ -92,7 +92,7 @@ function parseUrl(text: string, isStrict: boolean, subject: string): Url {
     return readUrl(text, isStrict);
   } catch (error) {
     if (!(error instanceof UrlError)) throw error;
-    throw new FathomError(`unable to parse ${subject}: parse ${goQuote(text)}: ${error.message}`);
+    throw new FathomError(`unable to parse ${subject}: parse ${goQuote(cut(text, '#')[0])}: ${error.message}`);
   }
 }
 

@@ -76,11 +76,28 @@ const VERSION_POINTER: GoType = {
   },
 };
 
-export const versionFunctions: FunctionTable = {
-  semver: fn(['string'], (text) => new GoStruct(VERSION_POINTER, {}, versionOf(text))),
-  semverCompare: fn(['string', 'string'], (constraint, version) => {
+function checkLength(what: string, text: string, most: number): void {
+  if (text.length > most) throw new FathomError(`${what} string is too long (max ${most} bytes)`);
+}
+
+export function versionFunctions(hasSizeLimits: boolean): FunctionTable {
+  function readArgument(text: string): SemVersion {
+    if (hasSizeLimits) checkLength('version', text, 256);
+    return versionOf(text);
+  }
+
+  function semverCompare(constraint: string, version: string): boolean {
+    if (hasSizeLimits) {
+      checkLength('constraint', constraint, 512);
+      if (constraint.split('||').length > 32) throw new FathomError('too many constraint groups (max 32)');
+    }
     const isAllowed = constraintOf(constraint);
     if (!isAllowed) throw new FathomError(`improper constraint: ${goQuote(constraint)}`);
-    return isAllowed(versionOf(version));
-  }),
-};
+    return isAllowed(readArgument(version));
+  }
+
+  return {
+    semver: fn(['string'], (text) => new GoStruct(VERSION_POINTER, {}, readArgument(text))),
+    semverCompare: fn(['string', 'string'], semverCompare),
+  };
+}

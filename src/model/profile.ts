@@ -7,6 +7,10 @@ export interface HelmProfile {
   readonly hasMustEncoders: boolean;
   /** `urlParse` wants an IPv6 address between brackets, and at most one colon in any other web host. */
   readonly hasStrictUrlHosts: boolean;
+  /** `semver` and `semverCompare` refuse very long versions and constraints. */
+  readonly limitsVersionSizes: boolean;
+  /** The hash behind the key identifier in a certificate from `genCA`. */
+  readonly keyIdHash: 'sha1' | 'sha256';
 
   // YAML and TOML
   /** A values file is cut at `---` lines and every document is read, not only the first. */
@@ -51,6 +55,8 @@ export const HELM_PROFILES = {
     // Functions
     hasMustEncoders: false,
     hasStrictUrlHosts: false,
+    limitsVersionSizes: false,
+    keyIdHash: 'sha1',
 
     // YAML and TOML
     readsEveryValuesDocument: false,
@@ -83,6 +89,8 @@ export const HELM_PROFILES = {
     // Functions
     hasMustEncoders: true,
     hasStrictUrlHosts: true,
+    limitsVersionSizes: true,
+    keyIdHash: 'sha256',
 
     // YAML and TOML
     readsEveryValuesDocument: true,

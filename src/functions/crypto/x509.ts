@@ -12,7 +12,8 @@ export interface CertificateRequest {
   readonly addresses: readonly number[][];
   readonly notBefore: Date;
   readonly notAfter: Date;
-  readonly isAuthority: boolean;
+  /** Only an authority has a key identifier, which is made with this hash. */
+  readonly authorityKeyIdHash: string | undefined;
   readonly key: KeyObject;
 }
 
@@ -82,14 +83,15 @@ const extension = (id: string, value: Buffer, isCritical = false): Buffer =>
   sequence(objectId(id), ...(isCritical ? [encodeTrue()] : []), element(TAG.octetString, value));
 
 function encodeExtensions(request: CertificateRequest, issuerKeyId: Buffer | undefined): Buffer {
-  const { isAuthority, key, commonName, dnsNames, addresses } = request;
+  const { authorityKeyIdHash, key, commonName, dnsNames, addresses } = request;
+  const isAuthority = authorityKeyIdHash !== undefined;
   const extensions = [
     extension(OID.keyUsage, element(TAG.bitString, Buffer.from(isAuthority ? AUTHORITY_USAGE : LEAF_USAGE)), true),
     extension(OID.extendedKeyUsage, sequence(objectId(OID.serverAuth), objectId(OID.clientAuth))),
     extension(OID.basicConstraints, isAuthority ? sequence(encodeTrue()) : sequence(), true),
   ];
   if (isAuthority) {
-    const keyId = nodeCrypto().createHash('sha256').update(publicKeyBits(key)).digest().subarray(0, 20);
+    const keyId = nodeCrypto().createHash(authorityKeyIdHash).update(publicKeyBits(key)).digest().subarray(0, 20);
     extensions.push(extension(OID.subjectKeyId, element(TAG.octetString, keyId)));
   }
   if (issuerKeyId) extensions.push(extension(OID.authorityKeyId, sequence(element(TAG.implicit, issuerKeyId))));

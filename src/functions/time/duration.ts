@@ -1,5 +1,5 @@
-import { goQuote } from '../../gotemplate/format.ts';
 import { MAX_INT64, MIN_INT64 } from '../cast.ts';
+import { quoteBytes } from '../go-strings.ts';
 import { MILLISECOND, SECOND } from './instant.ts';
 
 export const MINUTE = 60n * SECOND;
@@ -21,14 +21,14 @@ export const magnitudeOf = (duration: bigint): bigint => (duration < 0n ? -durat
 /** Nanoseconds, or Go's error text. */
 export function parseDuration(text: string): bigint | string {
   const body = text.replace(/^[+-]/, '');
-  const problem = (what = 'invalid') => `time: ${what} duration ${goQuote(text)}`;
+  const problem = (what = 'invalid') => `time: ${what} duration ${quoteBytes(text)}`;
   if (body === '0') return 0n;
   if (body === '') return problem();
   let total = 0n;
   for (const [, whole = '', fraction = '', unitName = ''] of body.matchAll(/(?=.)(\d*)(?:\.(\d*))?([^\d.]*)/gs)) {
     const unit = UNITS.get(unitName);
     if (whole + fraction === '') return problem();
-    if (!unit) return problem(unitName ? `unknown unit ${goQuote(unitName)} in` : 'missing unit in');
+    if (!unit) return problem(unitName ? `unknown unit ${quoteBytes(unitName)} in` : 'missing unit in');
     const digits = fraction.slice(0, 18);
     total += BigInt(whole) * unit + BigInt(Math.trunc(Number(digits) * (Number(unit) / 10 ** digits.length)));
   }

@@ -1,4 +1,4 @@
-import { goQuote } from '../../gotemplate/format.ts';
+import { quoteBytes } from '../go-strings.ts';
 import { LAYOUT_ELEMENT } from './format-time.ts';
 import { fromCalendar, type Instant, MONTHS, toCalendar, unixSeconds, type WallTime, WEEKDAYS } from './instant.ts';
 import { fixedZone, LOCAL, UTC } from './zone.ts';
@@ -70,7 +70,7 @@ class TimeReader {
   }
 
   finish(): Instant {
-    if (this.rest) throw new Mismatch(`extra text: ${goQuote(this.rest)}`);
+    if (this.rest) throw new Mismatch(`extra text: ${quoteBytes(this.rest)}`);
     const { time, zoneName, offset } = this;
     if (this.half) time.hour = this.half === 'PM' ? (time.hour % 12) + 12 : time.hour === 12 ? 0 : time.hour;
     if (this.yearDay !== undefined) this.applyYearDay(this.yearDay);
@@ -143,8 +143,8 @@ export function parseTime(layout: string, text: string): Instant | string {
     return reader.finish();
   } catch (error) {
     if (!(error instanceof Mismatch)) throw error;
-    const subject = `parsing time ${goQuote(text)}`;
+    const subject = `parsing time ${quoteBytes(text)}`;
     if (error.message) return `${subject}: ${error.message}`;
-    return `${subject} as ${goQuote(layout)}: cannot parse ${goQuote(reader.rest)} as ${goQuote(pieces[index]!)}`;
+    return `${subject} as ${quoteBytes(layout)}: cannot parse ${quoteBytes(reader.rest)} as ${quoteBytes(pieces[index]!)}`;
   }
 }

@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import { runInFathom } from './probes.ts';
+
+const TEXT_LIMIT = /^past the limit of \d+ bytes/;
+const LIST_LIMIT = /^past the limit of \d+ items/;
+const CYCLE = /^a map contains itself/;
+const CYCLES = '{{ $a := dict }}{{ $_ := set $a "k" $a }}{{ $b := dict }}{{ $_ := set $b "k" $b }}';
+
+test.each([
+  ['repeat 9999999999 "a"', TEXT_LIMIT],
+  ['nindent 9999999999 "a"', TEXT_LIMIT],
+  ['indent 100000 (repeat 100000 "\\n")', TEXT_LIMIT],
+  ['replace "a" (repeat 100000 "b") (repeat 100000 "a")', TEXT_LIMIT],
+  ['regexReplaceAll "a" (repeat 100000 "a") (repeat 100000 "b")', TEXT_LIMIT],
+  ['regexReplaceAll ".+" (repeat 100000 "a") (repeat 100000 "$0")', TEXT_LIMIT],
+  ['join (repeat 100000 "a") (until 100000)', TEXT_LIMIT],
+  ['wrapWith 1 (repeat 100000 "b") (repeat 100000 "a")', TEXT_LIMIT],
+  ['printf (repeat 1000 "%999999[1]d") 1', TEXT_LIMIT],
+  ['printf "%999999d" (until 10000)', TEXT_LIMIT],
+  ['randAlphaNum 9999999999', TEXT_LIMIT],
+  ['randBytes 9999999999', TEXT_LIMIT],
+  ['until 9999999999', LIST_LIMIT],
+  ['untilStep 0 -9999999999 -1', LIST_LIMIT],
+  ['seq 9999999999', LIST_LIMIT],
+  ['{{ $l := list 1 }}{{ range until 40 }}{{ $l = concat $l $l }}{{ end }}', LIST_LIMIT],
+  [`${CYCLES}{{ $a }}`, CYCLE],
+  [`${CYCLES}{{ printf "%#v" $a }}`, CYCLE],
+  [`${CYCLES}{{ deepCopy $a }}`, CYCLE],
+  [`${CYCLES}{{ deepEqual $a $b }}`, CYCLE],
+  [`${CYCLES}{{ merge $a $b }}`, CYCLE],
+  ['printf "%p" (list)', /^%p prints an address/],
+  ['bcrypt "\\xff"', /not valid UTF-8/],
+])('%s is refused', (probe, reason) => {
+  expect(runInFathom(probe)).toEqual({ error: expect.stringMatching(reason) });
+});
