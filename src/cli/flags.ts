@@ -19,18 +19,36 @@ export interface FlagGroup {
 }
 
 const accepted = (switches: string, valued = ''): Flag[] => [
-  ...switches.split(/\s+/).filter(Boolean).map((name) => ({ name })),
-  ...valued.split(/\s+/).filter(Boolean).map((name) => ({ name, value: 'VALUE' })),
+  ...switches
+    .split(/\s+/)
+    .filter(Boolean)
+    .map((name) => ({ name })),
+  ...valued
+    .split(/\s+/)
+    .filter(Boolean)
+    .map((name) => ({ name, value: 'VALUE' })),
 ];
 
 export const OUTPUT: Flag = { name: 'output', short: 'o', value: 'FORMAT', help: 'text or json' };
 export const SHOW_SECRETS: Flag = { name: 'show-secrets', help: 'do not mask secrets' };
-export const SHOW_ONLY: Flag = { name: 'show-only', short: 's', value: 'PATH', list: 'repeat', help: 'only what this template renders' };
+export const SHOW_ONLY: Flag = {
+  name: 'show-only',
+  short: 's',
+  value: 'PATH',
+  list: 'repeat',
+  help: 'only what this template renders',
+};
 
 const VALUES: FlagGroup = {
   title: 'Values',
   flags: [
-    { name: 'values', short: 'f', value: 'FILE', list: 'comma', help: 'a values file, a URL, secrets://FILE, or - for stdin' },
+    {
+      name: 'values',
+      short: 'f',
+      value: 'FILE',
+      list: 'comma',
+      help: 'a values file, a URL, secrets://FILE, or - for stdin',
+    },
     { name: 'set', value: 'KEY=VALUE', list: 'repeat', help: 'set values; outranks every file' },
     { name: 'set-string', value: 'KEY=TEXT', list: 'repeat', help: 'set values as text' },
     { name: 'set-json', value: 'KEY=JSON', list: 'repeat', help: 'set values from JSON' },

@@ -16,7 +16,8 @@ const CSV_FIELD = /"((?:[^"]|"")*)"(?:,|$)|([^,]+),?|,/g;
 const keyOf = (flag: Flag) => flag.key ?? flag.name.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
 
 /** Helm reads a list flag as one line of CSV. */
-const splitCommas = (text: string) => [...text.matchAll(CSV_FIELD)].map(([, quoted, bare]) => quoted?.replaceAll('""', '"') ?? bare ?? '');
+const splitCommas = (text: string) =>
+  [...text.matchAll(CSV_FIELD)].map(([, quoted, bare]) => quoted?.replaceAll('""', '"') ?? bare ?? '');
 
 /**
  * Reads a command line as Helm's flag library does, which Node's own does not: `--flag=false`, `-n=x`, optional
@@ -38,14 +39,19 @@ export function parseArguments(words: readonly string[], flags: readonly Flag[])
       return;
     }
     const value = attached ?? flag.whenBare ?? pending.shift();
-    if (value === undefined) throw new FathomError(`${written} needs an argument`, { hint: `Write ${written} ${flag.value}.` });
+    if (value === undefined)
+      throw new FathomError(`${written} needs an argument`, { hint: `Write ${written} ${flag.value}.` });
     if (!flag.list) options[keyOf(flag)] = value;
     else append(keyOf(flag), flag.list === 'comma' ? splitCommas(value) : [value]);
     if (written === '-f') append('file', splitCommas(value));
   };
 
   const unknown = (written: string): never => {
-    const hint = didYouMean(written, flags.map((flag) => `--${flag.name}`)) ?? 'Add --help to see the options.';
+    const hint =
+      didYouMean(
+        written,
+        flags.map((flag) => `--${flag.name}`),
+      ) ?? 'Add --help to see the options.';
     throw new FathomError(`unknown option ${written}`, { hint });
   };
 

@@ -27,7 +27,8 @@ export async function run(words: readonly string[]): Promise<ExitStatus> {
 async function dispatch(words: readonly string[]): Promise<ExitStatus> {
   const [first = 'help'] = words;
   if (first === '--version' || first === 'version') return print(`${manifest.version}\n`);
-  if (['help', '--help', '-h'].includes(first)) return print(words.length > 1 ? commandHelp(findCommand(words.slice(1))) : overview(COMMANDS));
+  if (['help', '--help', '-h'].includes(first))
+    return print(words.length > 1 ? commandHelp(findCommand(words.slice(1))) : overview(COMMANDS));
 
   const command = findCommand(words);
   const rest = words.slice(command.name.split(' ').length);

@@ -5,7 +5,11 @@ import type { Arguments } from './parse-arguments.ts';
 /** Flags that would change the manifests in a way that a local render cannot follow. */
 const UNSUPPORTED: readonly (readonly [option: string, flag: string, hint: string])[] = [
   ['reuseValues', '--reuse-values', 'It takes values from the cluster; use `fathom diff --live` or `fathom upgrade`.'],
-  ['resetThenReuseValues', '--reset-then-reuse-values', 'It takes values from the cluster; use `fathom diff --live` or `fathom upgrade`.'],
+  [
+    'resetThenReuseValues',
+    '--reset-then-reuse-values',
+    'It takes values from the cluster; use `fathom diff --live` or `fathom upgrade`.',
+  ],
   ['validate', '--validate', 'Use `fathom validate --dry-run=server`.'],
   ['postRenderer', '--post-renderer', 'Pipe the output of `fathom template` through it instead.'],
   ['enableDns', '--enable-dns', 'A render never looks up host names; getHostByName gives "".'],
@@ -18,10 +22,14 @@ export function targetOptions({ positionals, options }: Arguments, honoured: rea
     if (options[option] && !honoured.includes(option)) throw new FathomError(`${flag} is not supported here`, { hint });
   }
   if (options.dryRun === 'server' && !honoured.includes('dryRun')) {
-    throw new FathomError('--dry-run=server is not supported here', { hint: 'Use `fathom validate --dry-run=server` or `fathom diff --live`.' });
+    throw new FathomError('--dry-run=server is not supported here', {
+      hint: 'Use `fathom validate --dry-run=server` or `fathom diff --live`.',
+    });
   }
   if (positionals.length > 2) {
-    throw new FathomError(`expected at most a name and a target, but got: ${positionals.join(' ')}`, { hint: 'Give each values file its own -f.' });
+    throw new FathomError(`expected at most a name and a target, but got: ${positionals.join(' ')}`, {
+      hint: 'Give each values file its own -f.',
+    });
   }
   return { ...options, target: positionals.at(-1), name: positionals.length === 2 ? positionals[0] : undefined };
 }

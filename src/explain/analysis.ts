@@ -43,7 +43,9 @@ export class Analysis {
   }
 
   get secrets(): Secrets {
-    this.#secrets ??= this.#showSecrets ? SHOWN_SECRETS : new MaskedSecrets(this.merged ? [this.merged] : [], this.manifests);
+    this.#secrets ??= this.#showSecrets
+      ? SHOWN_SECRETS
+      : new MaskedSecrets(this.merged ? [this.merged] : [], this.manifests);
     return this.#secrets;
   }
 }

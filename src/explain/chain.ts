@@ -38,7 +38,9 @@ export interface Retyping {
 export function retypingOf({ written, value }: Origin): Retyping | undefined {
   if (written === undefined || typeof value === 'string' || typeof value === 'object') return undefined;
   const printed = formatValue(value);
-  return printed === written.toLowerCase() ? undefined : { written, type: typeof value === 'boolean' ? 'boolean' : 'number', printed };
+  return printed === written.toLowerCase()
+    ? undefined
+    : { written, type: typeof value === 'boolean' ? 'boolean' : 'number', printed };
 }
 
 /** Where a layer may say something that ends up at `path`, strongest first. */
@@ -59,7 +61,8 @@ function statementOf({ values }: ReadLayer, path: KeyPath): Origin | undefined {
   for (let depth = 1; depth < path.length; depth++) {
     const above = valueAt(values, path.slice(0, depth));
     if (above === undefined) return undefined;
-    if (!(above instanceof GoMap) && valueAt(above, path.slice(depth)) === undefined) return originAt(values, path.slice(0, depth));
+    if (!(above instanceof GoMap) && valueAt(above, path.slice(depth)) === undefined)
+      return originAt(values, path.slice(0, depth));
   }
   return originAt(values, path);
 }
@@ -76,16 +79,23 @@ export function claimsOn(tree: ValueTree, path: KeyPath): Claim[] {
     }),
   );
   // A sibling subchart's global can leak in, from no path that leads here.
-  if (winner && !statements.some(({ origin }) => origin === winner)) statements.unshift({ origin: winner, isDefault: true, isAbove: false });
+  if (winner && !statements.some(({ origin }) => origin === winner))
+    statements.unshift({ origin: winner, isDefault: true, isAbove: false });
   // Something above the key matters only where it took a weaker layer's entry away.
-  const relevant = statements.filter(({ isAbove }, i) => !isAbove || statements.slice(i + 1).some((weaker) => !weaker.isAbove));
+  const relevant = statements.filter(
+    ({ isAbove }, i) => !isAbove || statements.slice(i + 1).some((weaker) => !weaker.isAbove),
+  );
 
   return relevant.map(({ origin, isDefault, isAbove }, i): Claim => {
     const blocker = relevant.slice(0, i).findLast((stronger) => !(stronger.origin.value instanceof GoMap));
     const outcome = ((): Outcome => {
       if (isContainer(final) && isContainer(origin.value) && !isAbove) {
-        const isKept = surviving.has(origin.layer) || (final instanceof GoMap && origin.value instanceof GoMap && !blocker);
-        if (isKept) return surviving.size > 1 || origin !== winner || (final instanceof GoMap && relevant.length > 1) ? 'merged' : 'wins';
+        const isKept =
+          surviving.has(origin.layer) || (final instanceof GoMap && origin.value instanceof GoMap && !blocker);
+        if (isKept)
+          return surviving.size > 1 || origin !== winner || (final instanceof GoMap && relevant.length > 1)
+            ? 'merged'
+            : 'wins';
       }
       if (origin === winner || (i === 0 && final === undefined && (isAbove || origin.value === null))) return 'wins';
       if (blocker?.origin.value === null) return 'deleted';

@@ -81,7 +81,9 @@ export function cite(leaf: Leaf, secrets: Secrets): Citation {
 /** One citation for each key and place. */
 export function citeAll(leaves: Iterable<Leaf>, secrets: Secrets): Citation[] {
   const citations = [...leaves].map((leaf) => cite(leaf, secrets));
-  return [...new Map(citations.map((citation) => [`${citation.key} ${citation.file}:${citation.line}`, citation])).values()];
+  return [
+    ...new Map(citations.map((citation) => [`${citation.key} ${citation.file}:${citation.line}`, citation])).values(),
+  ];
 }
 
 /** The leaves that say most about a value: what is in it, or else what decided it, apart from `context`. */

@@ -2,7 +2,15 @@ import type { Loss, TracedValue } from '../gotemplate/trace-log.ts';
 import { deepTrace } from '../model/entry-trace.ts';
 import type { Trace } from '../model/trace.ts';
 import { isTrue } from '../model/value.ts';
-import { type Citation, callLocations, citeAll, type Excerpt, excerptAt, type Location, mainLeaves } from './citation.ts';
+import {
+  type Citation,
+  callLocations,
+  citeAll,
+  type Excerpt,
+  excerptAt,
+  type Location,
+  mainLeaves,
+} from './citation.ts';
 import { isContainer, type Json, toPlain } from './plain.ts';
 import type { Secrets } from './secrets/secrets.ts';
 import { AS_DATA, type Matcher } from './trace-matcher.ts';
@@ -34,12 +42,22 @@ function describeSide(side: TracedValue, secrets: Secrets): Side {
 }
 
 /** The contests in which what `match` wants was on the given side, and not on the other too. */
-export function contestsOf(losses: readonly Loss[], role: 'loser' | 'winner', match: Matcher, secrets: Secrets): Contest[] {
+export function contestsOf(
+  losses: readonly Loss[],
+  role: 'loser' | 'winner',
+  match: Matcher,
+  secrets: Secrets,
+): Contest[] {
   const holds = (side: TracedValue) => (match(wholeTrace(side)) & AS_DATA) !== 0;
   const contests = new Map<string, Contest>();
   for (const loss of losses) {
     // An empty default that gives way is a hook that nobody used.
-    if (!holds(loss[role]) || holds(loss[role === 'loser' ? 'winner' : 'loser']) || (role === 'winner' && !isTrue(loss.loser.value))) continue;
+    if (
+      !holds(loss[role]) ||
+      holds(loss[role === 'loser' ? 'winner' : 'loser']) ||
+      (role === 'winner' && !isTrue(loss.loser.value))
+    )
+      continue;
     const contest = {
       function: loss.functionName,
       template: excerptAt(loss.place, secrets),

@@ -52,7 +52,10 @@ export class Manifest {
   }
 
   get head(): { readonly kind: string; readonly name: string | undefined } {
-    this.#head ??= (this.document.role !== 'notes' && orUndefined(() => readManifestHead(this.document.text))) || { kind: '', name: undefined };
+    this.#head ??= (this.document.role !== 'notes' && orUndefined(() => readManifestHead(this.document.text))) || {
+      kind: '',
+      name: undefined,
+    };
     return this.#head;
   }
 
@@ -81,7 +84,8 @@ export class Manifest {
 
   get root(): Field | undefined {
     if (!this.#root) {
-      const node = this.document.role === 'notes' ? undefined : orUndefined(() => parseFirstDocument(this.document.text));
+      const node =
+        this.document.role === 'notes' ? undefined : orUndefined(() => parseFirstDocument(this.document.text));
       this.#root = { field: node && fieldOf([], undefined, node) };
     }
     return this.#root.field;
@@ -106,7 +110,8 @@ export class Manifest {
   /** The deepest field that holds an offset of the text. */
   fieldAt(offset: number): Field | undefined {
     let field = this.root;
-    for (let child = field; child; child = childrenOf(child).find(({ start, end }) => start <= offset && offset <= end)) field = child;
+    for (let child = field; child; child = childrenOf(child).find(({ start, end }) => start <= offset && offset <= end))
+      field = child;
     return field;
   }
 }

@@ -8,7 +8,8 @@ const MOST_SUGGESTIONS = 3;
 /** The paths of all map entries in the given layers. */
 export function keysOf(layers: ValueTree['layers']): KeyPath[] {
   const paths: KeyPath[] = [];
-  for (const { values } of layers) visitEntries(values, ({ path }) => typeof path.at(-1) === 'string' && paths.push(path));
+  for (const { values } of layers)
+    visitEntries(values, ({ path }) => typeof path.at(-1) === 'string' && paths.push(path));
   return paths;
 }
 
@@ -17,14 +18,25 @@ export function nearestKeys(path: KeyPath, known: readonly KeyPath[]): string[] 
   const wanted = formatKey(path);
   const costs = new Map<string, number>();
   const last = String(path.at(-1));
-  const similarNames = new Set([last, ...closestWords(last, known.map((key) => String(key.at(-1))))]);
+  const similarNames = new Set([
+    last,
+    ...closestWords(
+      last,
+      known.map((key) => String(key.at(-1))),
+    ),
+  ]);
   for (const key of known) {
-    const cost = (key.length === path.length ? spellingCost(path, key) : undefined) ?? (similarNames.has(String(key.at(-1))) ? nestingCost(path, key) : undefined);
+    const cost =
+      (key.length === path.length ? spellingCost(path, key) : undefined) ??
+      (similarNames.has(String(key.at(-1))) ? nestingCost(path, key) : undefined);
     if (cost !== undefined && !startsWith(path, key)) costs.set(formatKey(key), cost);
   }
   costs.delete(wanted);
   const ranked = [...costs].sort((a, b) => a[1] - b[1]);
-  return ranked.filter(([, cost]) => cost <= ranked[0]![1] + 1).slice(0, MOST_SUGGESTIONS).map(([key]) => key);
+  return ranked
+    .filter(([, cost]) => cost <= ranked[0]![1] + 1)
+    .slice(0, MOST_SUGGESTIONS)
+    .map(([key]) => key);
 }
 
 function spellingCost(path: KeyPath, key: KeyPath): number | undefined {
@@ -34,7 +46,10 @@ function spellingCost(path: KeyPath, key: KeyPath): number | undefined {
   if (closestWords(written, [known]).length > 0) return editDistance(written, known);
   // `replicas` for `replicaCount`
   const stem = written.toLowerCase().replace(/s$/, '');
-  const isPart = stem.length >= 5 && known.length >= 5 && (known.toLowerCase().startsWith(stem) || stem.startsWith(known.toLowerCase()));
+  const isPart =
+    stem.length >= 5 &&
+    known.length >= 5 &&
+    (known.toLowerCase().startsWith(stem) || stem.startsWith(known.toLowerCase()));
   return isPart ? 4 : undefined;
 }
 

@@ -16,4 +16,5 @@ export function toPlain(value: Value): Json {
 
 export const isSameValue = (a: Value, b: Value): boolean => JSON.stringify(toPlain(a)) === JSON.stringify(toPlain(b));
 
-export const isContainer = (value: Value | undefined): value is GoMap | List => value instanceof GoMap || Array.isArray(value);
+export const isContainer = (value: Value | undefined): value is GoMap | List =>
+  value instanceof GoMap || Array.isArray(value);

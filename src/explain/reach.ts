@@ -45,7 +45,8 @@ export function hitsIn(manifest: Manifest, match: Matcher, isWhole: boolean): Hi
     const found: Span[] = [];
     for (let i = spanIndexAt(touched, start); i < touched.length && touched[i]!.start <= end; i++) {
       const span = touched[i]!;
-      if (span.start === span.end || /\S/.test(text.slice(Math.max(span.start, start), Math.min(span.end, end)))) found.push(span);
+      if (span.start === span.end || /\S/.test(text.slice(Math.max(span.start, start), Math.min(span.end, end))))
+        found.push(span);
     }
     return found;
   };
@@ -55,7 +56,12 @@ export function hitsIn(manifest: Manifest, match: Matcher, isWhole: boolean): Hi
     if (!next || next.start > field.end + 1) return [];
     const children = childrenOf(field);
     // An empty value leaves its mark after the space that follows the colon.
-    const own = children.length > 0 ? (field.key ? within(field.start, field.key.end) : []) : within(field.start, field.end + (text[field.end] === ' ' ? 1 : 0));
+    const own =
+      children.length > 0
+        ? field.key
+          ? within(field.start, field.key.end)
+          : []
+        : within(field.start, field.end + (text[field.end] === ' ' ? 1 : 0));
     const data = own.find(isData);
     const inner = children.flatMap(visit);
     if (data) return [{ manifest, field, span: data, how: 'value' }, ...inner.filter((hit) => hit.how === 'value')];
@@ -72,7 +78,9 @@ export function hitsIn(manifest: Manifest, match: Matcher, isWhole: boolean): Hi
 }
 
 export function reachesOf(analysis: Analysis, match: Matcher, isWhole: boolean): Reach[] {
-  return analysis.manifests.flatMap((manifest) => hitsIn(manifest, match, isWhole)).map((hit) => describeHit(analysis, hit, match));
+  return analysis.manifests
+    .flatMap((manifest) => hitsIn(manifest, match, isWhole))
+    .map((hit) => describeHit(analysis, hit, match));
 }
 
 function describeHit({ secrets, rendering }: Analysis, { manifest, field, span, how }: Hit, match: Matcher): Reach {
@@ -88,8 +96,15 @@ function describeHit({ secrets, rendering }: Analysis, { manifest, field, span, 
     field: field ? manifest.shownPath(field.path, secrets.coversOf(manifest)) : '',
     how,
     template: locate(decision?.place ?? placeInSpan(span, first) ?? { source, offset: 0 }),
-    text: applyCovers(text, secrets.coversOf(manifest), text.lastIndexOf('\n', first - 1) + 1, lineEnd < 0 ? text.length : lineEnd).trim(),
-    ...(leak && { leakedThrough: { key: formatKey(leak.path), function: leak.functionName, template: locate(leak.mark.place) } }),
+    text: applyCovers(
+      text,
+      secrets.coversOf(manifest),
+      text.lastIndexOf('\n', first - 1) + 1,
+      lineEnd < 0 ? text.length : lineEnd,
+    ).trim(),
+    ...(leak && {
+      leakedThrough: { key: formatKey(leak.path), function: leak.functionName, template: locate(leak.mark.place) },
+    }),
   };
 }
 
@@ -98,7 +113,8 @@ function hasLeaked({ mark }: SharedWrite, conditions: ReadonlySet<Condition>): b
   if (!conditions.has(mark)) return false;
   for (let turn = mark.outer; turn; turn = turn.outer) {
     const { place } = turn;
-    const isOtherTurn = (other: Condition) => other !== turn && other.isTurn && other.place.offset === place.offset && other.place.source === place.source;
+    const isOtherTurn = (other: Condition) =>
+      other !== turn && other.isTurn && other.place.offset === place.offset && other.place.source === place.source;
     if (turn.isTurn && [...conditions].some(isOtherTurn)) return true;
   }
   return false;

@@ -31,12 +31,20 @@ export function describeDisabled(chart: PlacedChart, secrets: Secrets): Reason &
 export function sideEffects({ merged, rendering, secrets }: Analysis, path: KeyPath, match: Matcher): Reason[] {
   const switched = chartsOf(merged?.root).filter(({ instance }) => {
     const { switchedBy } = instance;
-    return switchedBy && (match(switchedBy.origin) || (switchedBy.path.length === path.length && startsWith(path, switchedBy.path)));
+    return (
+      switchedBy &&
+      (match(switchedBy.origin) || (switchedBy.path.length === path.length && startsWith(path, switchedBy.path)))
+    );
   });
-  const hidden = rendering?.log?.decisions.filter(({ condition }) => !condition.holds && match(condition.test) & AS_DATA) ?? [];
+  const hidden =
+    rendering?.log?.decisions.filter(({ condition }) => !condition.holds && match(condition.test) & AS_DATA) ?? [];
   return [
-    ...switched.map((chart): Reason => ({ kind: 'switches-subchart', subchart: subchartName(chart), isEnabled: chart.isEnabled })),
-    ...distinctPlaces(hidden.map(({ condition }) => condition.place)).map((place): Reason => ({ kind: 'keeps-out', template: excerptAt(place, secrets) })),
+    ...switched.map(
+      (chart): Reason => ({ kind: 'switches-subchart', subchart: subchartName(chart), isEnabled: chart.isEnabled }),
+    ),
+    ...distinctPlaces(hidden.map(({ condition }) => condition.place)).map(
+      (place): Reason => ({ kind: 'keeps-out', template: excerptAt(place, secrets) }),
+    ),
   ];
 }
 
@@ -46,11 +54,13 @@ export function reasonsForNoEffect(analysis: Analysis, path: KeyPath, match: Mat
   const disabled = chartsOf(merged?.root).find((chart) => !chart.isEnabled && startsWith(path, chart.instance.path));
   if (disabled) return [describeDisabled(disabled, secrets)];
   const log = rendering!.log!;
-  const blocked = blockedReads(log, match).map(({ branch, place }): Reason => ({
-    kind: 'behind-condition',
-    template: excerptAt(place, secrets),
-    conditions: branch.blockedBy.map((condition) => describeDecision(condition, secrets)),
-  }));
+  const blocked = blockedReads(log, match).map(
+    ({ branch, place }): Reason => ({
+      kind: 'behind-condition',
+      template: excerptAt(place, secrets),
+      conditions: branch.blockedBy.map((condition) => describeDecision(condition, secrets)),
+    }),
+  );
   const isInNotes = rendering!.unprinted.some(({ role, spans }) => role === 'notes' && match(spans));
   const reasons: Reason[] = isInNotes ? [{ kind: 'only-in-notes' }, ...blocked] : blocked;
   if (reasons.length > 0) return reasons;
@@ -66,11 +76,17 @@ export function blockedReads(log: TraceLog, match: Matcher): { branch: SkippedBr
   });
   const isInNotes = ({ branch }: { branch: SkippedBranch }) => Number(branch.file.endsWith('NOTES.txt'));
   reading.sort((a, b) => isInNotes(a) - isInNotes(b) || a.branch.blockedBy.length - b.branch.blockedBy.length);
-  const fewest = reading.filter((read) => isInNotes(read) === isInNotes(reading[0]!) && read.branch.blockedBy.length === reading[0]!.branch.blockedBy.length);
+  const fewest = reading.filter(
+    (read) =>
+      isInNotes(read) === isInNotes(reading[0]!) &&
+      read.branch.blockedBy.length === reading[0]!.branch.blockedBy.length,
+  );
   const firsts = distinctPlaces(fewest.map(({ branch }) => branch.blockedBy[0]!.place)).slice(0, MOST_PLACES);
   return firsts.map((first) => fewest.find(({ branch }) => branch.blockedBy[0]!.place === first)!);
 }
 
 function distinctPlaces(places: readonly Place[]): Place[] {
-  return [...new Map(places.toReversed().map((place) => [`${place.source.name}:${place.offset}`, place])).values()].reverse();
+  return [
+    ...new Map(places.toReversed().map((place) => [`${place.source.name}:${place.offset}`, place])).values(),
+  ].reverse();
 }

@@ -23,7 +23,13 @@ export interface ReleaseName {
   readonly environment?: string;
 }
 
-export const nameOf = ({ name, id, cluster, app, environment }: Pick<Release, 'name' | 'id' | 'cluster' | 'app' | 'environment'>): ReleaseName => ({
+export const nameOf = ({
+  name,
+  id,
+  cluster,
+  app,
+  environment,
+}: Pick<Release, 'name' | 'id' | 'cluster' | 'app' | 'environment'>): ReleaseName => ({
   release: name,
   id,
   cluster,
@@ -52,24 +58,39 @@ export interface KeyAnswer extends ReleaseName {
 export function keyMatcher(tree: ValueTree, path: KeyPath): Matcher {
   const origins = originsAt(tree.values, path);
   const isSet = valueAt(tree.values, path) !== undefined;
-  return matcherFor((leaf) => (leaf.kind === 'absent' ? !isSet && leaf.path.length >= path.length && startsWith(leaf.path, path) : origins.has(leaf as Origin)));
+  return matcherFor((leaf) =>
+    leaf.kind === 'absent'
+      ? !isSet && leaf.path.length >= path.length && startsWith(leaf.path, path)
+      : origins.has(leaf as Origin),
+  );
 }
 
 /** Who set a key, what that overrode, and what it reaches. Undefined where not even the values could be merged. */
-export function whyKey(analysis: Analysis, path: KeyPath, tree: ValueTree | undefined = analysis.merged): KeyAnswer | undefined {
+export function whyKey(
+  analysis: Analysis,
+  path: KeyPath,
+  tree: ValueTree | undefined = analysis.merged,
+): KeyAnswer | undefined {
   if (!tree) return undefined;
   const { rendering, secrets } = analysis;
   const value = valueAt(tree.values, path);
   const match = keyMatcher(tree, path);
   const reaches = reachesOf(analysis, match, hasEntries(value));
   const losses = contestsOf(rendering?.log?.losses ?? [], 'loser', match, secrets);
-  const reasons = sideEffects(analysis, path, match).filter((reason) => reason.kind !== 'keeps-out' || !hasEntries(value));
+  const reasons = sideEffects(analysis, path, match).filter(
+    (reason) => reason.kind !== 'keeps-out' || !hasEntries(value),
+  );
   if (rendering && reaches.length + reasons.length === 0) {
-    reasons.push(...reasonsForNoEffect(analysis, path, match).filter(({ kind }) => losses.length === 0 || (kind !== 'unread' && kind !== 'read-without-effect')));
+    reasons.push(
+      ...reasonsForNoEffect(analysis, path, match).filter(
+        ({ kind }) => losses.length === 0 || (kind !== 'unread' && kind !== 'read-without-effect'),
+      ),
+    );
   }
   const chain = chainOf(tree, path, secrets);
   const isUnread = reasons.some(({ kind }) => kind === 'unread');
-  const isStray = chain.length === 0 ? isUnread || !rendering : isUnread && !chain.some((link) => link.layer.endsWith('defaults'));
+  const isStray =
+    chain.length === 0 ? isUnread || !rendering : isUnread && !chain.some((link) => link.layer.endsWith('defaults'));
   const known = () => keysOf(chain.length === 0 ? tree.layers : tree.layers.filter((layer) => layer.isDefaults));
   return {
     ...nameOf(analysis.release),

@@ -1,6 +1,6 @@
+import { everything } from '../model/entry-trace.ts';
 import { FathomError } from '../model/errors.ts';
 import { type FunctionTable, fn, reading } from '../model/function.ts';
-import { everything } from '../model/entry-trace.ts';
 import { guarded, input } from '../model/trace.ts';
 import { deepCopy } from '../model/value.ts';
 

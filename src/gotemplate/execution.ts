@@ -142,7 +142,12 @@ export class Execution implements CallContext {
       const details = { place: evaluated.place, hint: error.hint, notes };
       const trace = tracer?.evaluationFailure(evaluated.trace, error);
       if (tracer?.isLenient) return '';
-      throw new TemplateError(`in the text given to tpl: ${error.message}`, details, trace, isParseError ? [] : error.args);
+      throw new TemplateError(
+        `in the text given to tpl: ${error.message}`,
+        details,
+        trace,
+        isParseError ? [] : error.args,
+      );
     } finally {
       this.privateDefines = privateDefines;
     }

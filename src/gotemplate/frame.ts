@@ -78,7 +78,12 @@ export class Frame {
   fail(range: Range, message: string, hint?: string, cause?: unknown): undefined {
     if (this.tracer?.isLenient) return undefined;
     const place = { source: this.template.source, offset: range.start, length: range.end - range.start };
-    throw new TemplateError(message, { place, hint, cause }, this.tracer?.last, cause ? this.tracer?.failedArguments : []);
+    throw new TemplateError(
+      message,
+      { place, hint, cause },
+      this.tracer?.last,
+      cause ? this.tracer?.failedArguments : [],
+    );
   }
 }
 

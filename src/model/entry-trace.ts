@@ -21,7 +21,11 @@ export function entryTrace(
 }
 
 /** A key is there because its entry is, but its text does not change with the entry's value. */
-export function keyTrace(container: Value | undefined, trace: Trace | undefined, key: string | number): Trace | undefined {
+export function keyTrace(
+  container: Value | undefined,
+  trace: Trace | undefined,
+  key: string | number,
+): Trace | undefined {
   const text = container instanceof GoMap ? container.keyTraces?.get(key as string) : undefined;
   return guarded(joinAll([text]), entryTrace(container, trace, key));
 }

@@ -7,7 +7,12 @@ export function editDistance(a: string, b: string): number {
     const row = [i];
     for (let j = 1; j <= y.length; j++) {
       const isSwap = i > 1 && j > 1 && x[i - 1] === y[j - 2] && x[i - 2] === y[j - 1];
-      row[j] = Math.min(previous[j]! + 1, row[j - 1]! + 1, previous[j - 1]! + (x[i - 1] === y[j - 1] ? 0 : 1), isSwap ? before[j - 2]! + 1 : Infinity);
+      row[j] = Math.min(
+        previous[j]! + 1,
+        row[j - 1]! + 1,
+        previous[j - 1]! + (x[i - 1] === y[j - 1] ? 0 : 1),
+        isSwap ? before[j - 2]! + 1 : Infinity,
+      );
     }
     [before, previous] = [previous, row];
   }

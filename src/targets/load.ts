@@ -16,7 +16,11 @@ function narrow(target: Target, wanted: readonly string[] | undefined): Target {
   for (const name of wanted) {
     if (!all.some((release) => release.name === name || release.id === name)) {
       throw new FathomError(`there is no release "${name}"`, {
-        hint: didYouMean(name, all.map((release) => release.name)) ?? '`fathom list` shows the releases.',
+        hint:
+          didYouMean(
+            name,
+            all.map((release) => release.name),
+          ) ?? '`fathom list` shows the releases.',
       });
     }
   }

@@ -22,4 +22,3 @@ export function applyCovers(text: string, covers: readonly Cover[], start = 0, e
   }
   return masked + text.slice(at, end);
 }
-

@@ -13,7 +13,8 @@ const SHORTEST_TELLING_TEXT = 6;
 const MENTIONS_SECRET = /kind["']?:\s*["']?Secret\b/;
 
 /** Only text and numbers can give anything away. */
-export const canBeSecret = (value: Value): boolean => (typeof value === 'string' ? value !== '' : typeof value === 'number' || typeof value === 'bigint');
+export const canBeSecret = (value: Value): boolean =>
+  typeof value === 'string' ? value !== '' : typeof value === 'number' || typeof value === 'bigint';
 
 /** The values under `data` and `stringData` of a Secret, also of one inside a List. */
 export function secretDataOf(manifest: Manifest): Field[] {
@@ -40,7 +41,8 @@ export function findSecretOrigins(trees: readonly ValueTree[], manifests: readon
       const name = container instanceof GoMap ? container.get('name') : undefined;
       const verdict = isUnderCredential(path, typeof name === 'string' ? name : undefined);
       const isTemplate = typeof value === 'string' && /^\s*\{\{.*\}\}\s*$/s.test(value);
-      if (label.isSecret || (verdict === 'yes' && !isTemplate) || (typeof value === 'string' && holdsCredential(value))) secret.add(origin);
+      if (label.isSecret || (verdict === 'yes' && !isTemplate) || (typeof value === 'string' && holdsCredential(value)))
+        secret.add(origin);
       else if (verdict === 'maybe' && !isTemplate) doubtful.add(origin);
     });
   }
@@ -66,7 +68,10 @@ export function findSecretOrigins(trees: readonly ValueTree[], manifests: readon
 const isReference = (line: string) => /^[\s-]*(?:\w*[nN]ame|key|\w*[pP]ath)["']?:/.test(line);
 
 /** The lines outside Secret data that show each origin's text. A checksum of it does not count. */
-function shownInTheOpen(origins: ReadonlySet<Origin>, hidden: ReadonlyMap<Manifest, readonly Field[]>): Map<Origin, string[]> {
+function shownInTheOpen(
+  origins: ReadonlySet<Origin>,
+  hidden: ReadonlyMap<Manifest, readonly Field[]>,
+): Map<Origin, string[]> {
   const shown = new Map<Origin, string[]>();
   if (origins.size === 0) return shown;
   const match = matcherFor((leaf) => origins.has(leaf as Origin));
@@ -95,6 +100,10 @@ function addNamesakes(secret: Set<Origin>, supplied: readonly Origin[]): void {
   const texts = new Set([...secret].filter((origin) => isSupplied.has(origin)).map((origin) => origin.value));
   for (const origin of supplied) {
     const { value } = origin;
-    if (keys.has(keyOf(origin)) || (typeof value === 'string' && value.length >= SHORTEST_TELLING_TEXT && texts.has(value))) secret.add(origin);
+    if (
+      keys.has(keyOf(origin)) ||
+      (typeof value === 'string' && value.length >= SHORTEST_TELLING_TEXT && texts.has(value))
+    )
+      secret.add(origin);
   }
 }

@@ -7,7 +7,8 @@ const QUOTED = String.raw`"(?:[^"\\]|\\.)*"?|'(?:[^']|'')*'?`;
 const ENTRY = new RegExp(String.raw`^(\s*(?:#+\s*)?(?:-\s+)*)(?:(${QUOTED}|[^\s"'#{[][^#]*?)\s*:(?:\s+|$))?`);
 const FLOW_PAIR = new RegExp(String.raw`([\w.-]+)(["']?\s*:\s*)(${QUOTED}|\[[^\]]*\]?|[^\s,{}[\]][^,{}[\]]*)`, 'g');
 const FLOW_SCALAR = new RegExp(String.raw`(?:${QUOTED}|[^\s,{}[\]:](?:[^,{}[\]:]|:(?!\s))*)(\s*:)?`, 'g');
-const NOTHING_TO_HIDE = /^(?:["']{2}|null|~|true|false|\{\}|\[\]|[&*][\w-]+|["']?(?:\{\{.*\}\}|ref\+\w+:\/\/\S*)["']?)?\s*(?:#.*)?$/;
+const NOTHING_TO_HIDE =
+  /^(?:["']{2}|null|~|true|false|\{\}|\[\]|[&*][\w-]+|["']?(?:\{\{.*\}\}|ref\+\w+:\/\/\S*)["']?)?\s*(?:#.*)?$/;
 const BLOCK_HEADER = /^(?:[&!]\S+\s+)*[|>][-+\d]*\s*(?:#.*)?$/;
 
 interface Level {
@@ -44,7 +45,8 @@ export function maskSource(source: Source, secretOrigins: readonly Origin[]): st
 
     const isKnown = secretLines.has(index + 1);
     const isSecretData = hasSecretObject && path.slice(0, -1).some((step) => step === 'data' || step === 'stringData');
-    const isSecret = isKnown || source.isSecret === true || isSecretData || isUnderCredential(path, siblingName) !== 'no';
+    const isSecret =
+      isKnown || source.isSecret === true || isSecretData || isUnderCredential(path, siblingName) !== 'no';
     const ownIndent = key === undefined ? margin.lastIndexOf('-') : margin.length;
     if (NOTHING_TO_HIDE.test(value)) {
       // The scalar starts on the next line.

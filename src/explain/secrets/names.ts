@@ -7,8 +7,10 @@ const ENCODING = /(?: (?:hash|value|b64|base64|data|string|text|json|plain|encod
 const CREDENTIAL =
   /(?:passwords?|passwd|passphrase|tokens?|apikeys?|(?:^| )(?:pass|pwd|pw|dsn|salt|connection ?string|dockerconfig(?:json)?|erlang cookie)|(?:api|access|private|encryption|signing|licen[cs]e|master|account|admin|auth|client|app|shared|ssh|routing|service|fernet|hmac|session) ?keys?(?: base)?)$/;
 const SECRET = /(?:secrets?|credentials?|creds|secret ?keys?(?: base)?)$/;
-const SECRET_HOLDER = /^(?:string data|secret (?:env|envs|vars|files|values|variables|environment)|(?:env|extra) secrets?(?: vars)?)$/;
-const REFERENCE = /(?:^| )(?:existing|pull|tls|ca|cert|certs|certificate|certificates|external|use|create|mount|automount|enable|from|ref)(?: |$)/;
+const SECRET_HOLDER =
+  /^(?:string data|secret (?:env|envs|vars|files|values|variables|environment)|(?:env|extra) secrets?(?: vars)?)$/;
+const REFERENCE =
+  /(?:^| )(?:existing|pull|tls|ca|cert|certs|certificate|certificates|external|use|create|mount|automount|enable|from|ref)(?: |$)/;
 const PLAIN_FIELD =
   /(?:^| )(?:name|names|namespace|enabled|create|key|keys|path|file|type|kind|mode|ref|provider|version|policy|interval|labels|annotations|host|port|region|user|username|id|store|property|class)$/;
 
@@ -27,7 +29,8 @@ export function namesCredential(key: string): Verdict {
   if (!verdict) {
     const whole = wordsOf(key);
     const words = whole.replace(ENCODING, '');
-    if (CREDENTIAL.test(words) || CREDENTIAL.test(whole)) verdict = /^(?:existing|use|automount|mount|create) /.test(words) ? 'no' : 'yes';
+    if (CREDENTIAL.test(words) || CREDENTIAL.test(whole))
+      verdict = /^(?:existing|use|automount|mount|create) /.test(words) ? 'no' : 'yes';
     else if (SECRET.test(words) || SECRET_HOLDER.test(whole)) verdict = REFERENCE.test(words) ? 'no' : 'maybe';
     else verdict = 'no';
     verdicts.set(key, verdict);
@@ -48,7 +51,8 @@ export function isUnderCredential(path: KeyPath, siblingName?: string): Verdict 
 }
 
 /** The password in a URL or a connection string. */
-export const EMBEDDED_PASSWORD = /(?<=:\/\/[^\s:/@]{0,200}:)(?![$<%{])[^\s/@]{1,500}(?=@)|(?<=\b(?:password|passwd|pwd|token|secret|api_?key)=)(?![$<%{])[^\s;&"',]+/gi;
+export const EMBEDDED_PASSWORD =
+  /(?<=:\/\/[^\s:/@]{0,200}:)(?![$<%{])[^\s/@]{1,500}(?=@)|(?<=\b(?:password|passwd|pwd|token|secret|api_?key)=)(?![$<%{])[^\s;&"',]+/gi;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY|AGE-SECRET-KEY-1/;
 const PASSWORD_LINE = /^[ \t]*["']?([\w.-]+)["']?[ \t]*[:=][ \t]*["']?(?![$<%{|>])[^\s"']/gm;
 

@@ -6,8 +6,8 @@ import { GoMap, type Value } from '../../model/value.ts';
 import type { Manifest } from '../manifest.ts';
 import { AS_DATA, type Matcher, matcherFor } from '../trace-matcher.ts';
 import type { ValueTree } from '../value-tree.ts';
-import { canBeSecret, findSecretOrigins, secretDataOf } from './find-secrets.ts';
 import { applyCovers, type Cover, MASK } from './covers.ts';
+import { canBeSecret, findSecretOrigins, secretDataOf } from './find-secrets.ts';
 import { maskSource } from './mask-source.ts';
 import { EMBEDDED_PASSWORD } from './names.ts';
 
@@ -35,7 +35,11 @@ export const SHOWN_SECRETS: Secrets = {
   covers: () => [],
   coversOf: () => [],
   lines(source) {
-    if (!plainLines.has(source)) plainLines.set(source, lineStarts(source).map((_, i) => lineText(source, i + 1)));
+    if (!plainLines.has(source))
+      plainLines.set(
+        source,
+        lineStarts(source).map((_, i) => lineText(source, i + 1)),
+      );
     return plainLines.get(source)!;
   },
   scrub: (text) => text,
@@ -56,8 +60,12 @@ export class MaskedSecrets implements Secrets {
   }
 
   private isSecret(leaf: Leaf): boolean {
-    if (leaf.kind === 'origin') return this.origins.has(leaf) || (leaf.layer.isSecret === true && canBeSecret(leaf.value));
-    return leaf.kind === 'input' && (leaf.input === 'secret' || leaf.input === 'environment' || leaf.name === 'lookup Secret');
+    if (leaf.kind === 'origin')
+      return this.origins.has(leaf) || (leaf.layer.isSecret === true && canBeSecret(leaf.value));
+    return (
+      leaf.kind === 'input' &&
+      (leaf.input === 'secret' || leaf.input === 'environment' || leaf.name === 'lookup Secret')
+    );
   }
 
   /** A value that comes from one environment variable is shown by that variable's name. */
@@ -89,10 +97,16 @@ export class MaskedSecrets implements Secrets {
       const { text, spans, role } = manifest.document;
       covers = this.covers(spans);
       for (const { node } of secretDataOf(manifest)) {
-        const header = node.kind === 'scalar' && (node.style === 'literal' || node.style === 'folded') ? text.indexOf('\n', node.start) : -1;
-        if (node.kind !== 'scalar' || node.text !== '') covers.push({ start: Math.max(node.start, header), end: node.end, mask: MASK });
+        const header =
+          node.kind === 'scalar' && (node.style === 'literal' || node.style === 'folded')
+            ? text.indexOf('\n', node.start)
+            : -1;
+        if (node.kind !== 'scalar' || node.text !== '')
+          covers.push({ start: Math.max(node.start, header), end: node.end, mask: MASK });
       }
-      if (role === 'raw') for (const found of text.matchAll(EMBEDDED_PASSWORD)) covers.push({ start: found.index, end: found.index + found[0].length, mask: MASK });
+      if (role === 'raw')
+        for (const found of text.matchAll(EMBEDDED_PASSWORD))
+          covers.push({ start: found.index, end: found.index + found[0].length, mask: MASK });
       covers.sort((a, b) => a.start - b.start || b.end - a.end);
       this.manifestCovers.set(manifest, covers);
     }
@@ -111,8 +125,14 @@ export class MaskedSecrets implements Secrets {
   }
 
   scrub(text: string): string {
-    const known = [...this.origins].map((origin) => formatValue(origin.value)).filter((secret) => secret.length >= SHORTEST_SCRUBBED);
-    const forms = known.flatMap((secret) => [secret, Buffer.from(secret).toString('base64'), JSON.stringify(secret).slice(1, -1)]);
+    const known = [...this.origins]
+      .map((origin) => formatValue(origin.value))
+      .filter((secret) => secret.length >= SHORTEST_SCRUBBED);
+    const forms = known.flatMap((secret) => [
+      secret,
+      Buffer.from(secret).toString('base64'),
+      JSON.stringify(secret).slice(1, -1),
+    ]);
     return forms
       .sort((a, b) => b.length - a.length)
       .reduce((rest, secret) => rest.replaceAll(secret, MASK), text)

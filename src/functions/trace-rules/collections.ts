@@ -79,9 +79,17 @@ export const collectionRules: Readonly<Record<string, TraceRule>> = {
   toStrings: asStrings,
   first: itemAt(0),
   last: itemAt(-1),
-  keys: drawnFrom(({ args, traces }) => args.flatMap((map, i) => entriesOf(map, traces[i]).map(([key]): Item => [key, keyTrace(map, traces[i], key)]))),
+  keys: drawnFrom(({ args, traces }) =>
+    args.flatMap((map, i) => entriesOf(map, traces[i]).map(([key]): Item => [key, keyTrace(map, traces[i], key)])),
+  ),
   values: drawnFrom(({ args, traces }) => entriesOf(args[0]!, traces[0]).map(([, ...item]) => item)),
-  pluck: drawnFrom(({ args, traces }) => args.flatMap((map, i) => entriesOf(map, traces[i]).filter(([key]) => key === args[0]).map(([, ...item]) => item))),
+  pluck: drawnFrom(({ args, traces }) =>
+    args.flatMap((map, i) =>
+      entriesOf(map, traces[i])
+        .filter(([key]) => key === args[0])
+        .map(([, ...item]) => item),
+    ),
+  ),
   dict: paired,
   set: assigned,
   unset: first,

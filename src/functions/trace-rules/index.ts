@@ -4,7 +4,12 @@ import { collectionRules } from './collections.ts';
 import { serializationRules } from './serialization.ts';
 import { textRules } from './text.ts';
 
-const RULES: Readonly<Record<string, TraceRule>> = { ...choiceRules, ...collectionRules, ...serializationRules, ...textRules };
+const RULES: Readonly<Record<string, TraceRule>> = {
+  ...choiceRules,
+  ...collectionRules,
+  ...serializationRules,
+  ...textRules,
+};
 
 /** Gives the functions that move data their finer rules. `mustX` moves data as `x` does. */
 export function withTraceRules(functions: FunctionTable): FunctionTable {

@@ -27,7 +27,8 @@ const encoded =
       if (start > spans.length) spans.add(start - spans.length);
       const container = containers[last];
       const item = container instanceof GoMap ? container.get(path[last] as string) : container?.[path[last] as number];
-      if (part === 'value' && typeof item === 'string' && item.includes('\n')) addLines(spans, item, trace, result.slice(start, end));
+      if (part === 'value' && typeof item === 'string' && item.includes('\n'))
+        addLines(spans, item, trace, result.slice(start, end));
       else spans.add(Math.min(end, result.length) - spans.length, joinAll([trace]));
     });
     if (spans.length === 0) return everything(call);
@@ -66,7 +67,8 @@ const decoded =
   };
 
 /** Decides a container's shape. A bare guard would pass on to every entry that is read from it. */
-const shapeOnly = (trace: Trace | undefined): Trace | undefined => trace && { kind: 'join', parts: [guarded(undefined, trace)!] };
+const shapeOnly = (trace: Trace | undefined): Trace | undefined =>
+  trace && { kind: 'join', parts: [guarded(undefined, trace)!] };
 
 function graft(result: Value, traced: Value): boolean {
   if (result instanceof GoMap && traced instanceof GoMap) {
@@ -93,7 +95,9 @@ const fromYaml = decoded((text, trace) => {
   });
 });
 
-const fromJson = decoded((text, trace) => decodeJson(text, (_, start, end, value) => (hasEntries(value) ? undefined : traceOfRange(trace, start, end))));
+const fromJson = decoded((text, trace) =>
+  decodeJson(text, (_, start, end, value) => (hasEntries(value) ? undefined : traceOfRange(trace, start, end))),
+);
 
 export const serializationRules: Readonly<Record<string, TraceRule>> = {
   toYaml: encoded((value, onWritten) => encodeYaml(value, { onWritten })),

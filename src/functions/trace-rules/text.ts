@@ -1,9 +1,9 @@
+import { sprintf } from '../../gotemplate/printf.ts';
 import { deepTrace, entryTrace, everything } from '../../model/entry-trace.ts';
 import type { TracedCall, TraceRule } from '../../model/function.ts';
 import { SpansBuilder, sliceSpans } from '../../model/spans.ts';
 import { guarded, joinAll, type Trace } from '../../model/trace.ts';
 import type { List, Value } from '../../model/value.ts';
-import { sprintf } from '../../gotemplate/printf.ts';
 
 // The text that these functions work on is their last argument; the others only steer them.
 const subjectOf = ({ args }: TracedCall) => args.at(-1) as string;
@@ -18,7 +18,10 @@ const part =
     if (result === '') return subjectOf(call) === '' ? trace : guarded(undefined, joinAll(call.traces));
     const start = locate(subjectOf(call), result, call);
     if (start < 0) return everything(call);
-    return guarded(result === subjectOf(call) ? trace : sliceSpans(trace, start, start + result.length), steering(call));
+    return guarded(
+      result === subjectOf(call) ? trace : sliceSpans(trace, start, start + result.length),
+      steering(call),
+    );
   };
 
 const firstPart = part((subject, result) => subject.indexOf(result));
@@ -45,14 +48,21 @@ const replaced: TraceRule = (call) => {
   let start = 0;
   for (let found = subject.indexOf(old); found >= 0; found = subject.indexOf(old, start)) {
     const removed = joinAll([sliceSpans(call.traces[2], found, found + old.length)]);
-    spans.copy(call.traces[2], start, found).add(replacement.length, guarded(joinAll([call.traces[1], removed]), call.traces[0]));
+    spans
+      .copy(call.traces[2], start, found)
+      .add(replacement.length, guarded(joinAll([call.traces[1], removed]), call.traces[0]));
     start = found + old.length;
   }
   return spans.copy(call.traces[2], start, subject.length).build();
 };
 
 /** The result holds each piece unchanged and in order, with text of the function's own between them. */
-function stitched(pieces: readonly Value[], traces: readonly (Trace | undefined)[], result: string, glue?: Trace): Trace | undefined {
+function stitched(
+  pieces: readonly Value[],
+  traces: readonly (Trace | undefined)[],
+  result: string,
+  glue?: Trace,
+): Trace | undefined {
   const spans = new SpansBuilder();
   for (const [i, piece] of pieces.entries()) {
     if (typeof piece !== 'string') return undefined;
@@ -70,7 +80,8 @@ const concatenated: TraceRule = (call) => stitched(call.args, call.traces, call.
 /** Quotes are put around the text, but an escape inside it would shift every offset. */
 const quoted: TraceRule = (call) => {
   const [text] = call.args;
-  if (call.args.length > 1 || typeof text !== 'string' || (call.result as string).slice(1, -1) !== text) return everything(call);
+  if (call.args.length > 1 || typeof text !== 'string' || (call.result as string).slice(1, -1) !== text)
+    return everything(call);
   return new SpansBuilder().add(1).copy(call.traces[0], 0, text.length).add(1).build();
 };
 
@@ -110,7 +121,9 @@ const formatted: TraceRule = ({ args, traces, result }) => {
 /** Where no offset moved, the subject's own spans still fit. */
 const sameLength: TraceRule = (call) => {
   const subject = call.args.at(-1);
-  return typeof subject === 'string' && subject.length === (call.result as string).length ? call.traces.at(-1) : everything(call);
+  return typeof subject === 'string' && subject.length === (call.result as string).length
+    ? call.traces.at(-1)
+    : everything(call);
 };
 
 /** A rewrite by pattern leaves most lines of a long text as they were. */
@@ -125,7 +138,11 @@ const rewritten: TraceRule = (call) => {
     const lineBreak = i < before.length - 1 ? 1 : 0;
     const end = start + line.length + lineBreak;
     if (line === after[i]) spans.copy(call.traces[1], start, end);
-    else spans.add(after[i]!.length + lineBreak, joinAll([sliceSpans(call.traces[1], start, end), call.traces[0], call.traces[2]]));
+    else
+      spans.add(
+        after[i]!.length + lineBreak,
+        joinAll([sliceSpans(call.traces[1], start, end), call.traces[0], call.traces[2]]),
+      );
     start = end;
   }
   return spans.build();
@@ -139,8 +156,12 @@ export const textRules: Readonly<Record<string, TraceRule>> = {
   trimall: firstPart,
   trimSuffix: firstPart,
   trimPrefix: lastPart,
-  trunc: part((subject, result, { args }) => ((args[0] as number) < 0 ? subject.lastIndexOf(result) : subject.indexOf(result))),
-  substr: part((subject, result, { args }) => subject.indexOf(result, Math.min(args[0] as number, subject.length - result.length))),
+  trunc: part((subject, result, { args }) =>
+    (args[0] as number) < 0 ? subject.lastIndexOf(result) : subject.indexOf(result),
+  ),
+  substr: part((subject, result, { args }) =>
+    subject.indexOf(result, Math.min(args[0] as number, subject.length - result.length)),
+  ),
   replace: replaced,
   regexReplaceAll: rewritten,
   regexReplaceAllLiteral: rewritten,

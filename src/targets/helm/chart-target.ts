@@ -15,7 +15,9 @@ export async function loadChartTarget(options: TargetOptions, host: Host): Promi
   if (options.name !== undefined && options.nameTemplate !== undefined) {
     throw new FathomError('cannot set --name-template and also specify a name');
   }
-  const name = options.name ?? (options.nameTemplate ? releaseNameFromTemplate(options.nameTemplate, settings.profile) : 'release-name');
+  const name =
+    options.name ??
+    (options.nameTemplate ? releaseNameFromTemplate(options.nameTemplate, settings.profile) : 'release-name');
   const chart = loadChart(host.files, resolve(host.files.workingFolder, options.target ?? '.'));
   const release: Release = {
     id: name,

@@ -33,6 +33,8 @@ export function setLayers(options: TargetOptions, host: Host): FlagLayer[] {
   ];
   const readFile = (path: string) => readInput(path, host).text;
   return flags.flatMap(([flag, all = []]) =>
-    all.map((argument): FlagLayer => ({ form: 'flag', label: { kind: flag, name: `--${flag}` }, flag, argument, readFile })),
+    all.map(
+      (argument): FlagLayer => ({ form: 'flag', label: { kind: flag, name: `--${flag}` }, flag, argument, readFile }),
+    ),
   );
 }

@@ -1,0 +1,66 @@
+import { Analysis } from '../explain/analysis.ts';
+import { describeFailure, type Problem } from '../explain/problem.ts';
+import { writeTo } from '../host/write.ts';
+import type { Style } from '../report/style.ts';
+import { jsonText, printable } from '../report/text.ts';
+import type { Target } from '../targets/target.ts';
+import type { ExitStatus, Invocation } from './command.ts';
+import { printProblem } from './failures.ts';
+import { terminalStyle } from './terminal.ts';
+
+export interface Failure {
+  readonly id: string;
+  readonly problem: Problem;
+}
+
+export interface Answers<Answer> {
+  readonly answers: readonly { readonly id: string; readonly answer: Answer }[];
+  readonly failures: readonly Failure[];
+}
+
+/** Asks one question of every release. Each analysis is let go before the next, so a fleet needs the memory of one. */
+export function askEach<Answer>(
+  target: Target,
+  { options }: Invocation,
+  ask: (analysis: Analysis) => Answer | undefined,
+): Answers<Answer> {
+  const failures = target.failures.map(({ id, error }) => ({ id, problem: describeFailure(error) }));
+  const answers = target.releases.flatMap((release) => {
+    const analysis = new Analysis(release, { showSecrets: options.showSecrets === true });
+    const { id } = release;
+    if (analysis.failure) failures.push({ id, problem: describeFailure(analysis.failure, analysis) });
+    const answer = ask(analysis);
+    return answer === undefined ? [] : [{ id, answer }];
+  });
+  return { answers, failures };
+}
+
+export function printFailures(target: Pick<Target, 'kind'>, failures: readonly Failure[]): ExitStatus {
+  for (const { id, problem } of failures) printProblem(problem, target.kind === 'chart' ? undefined : id);
+  return failures.length > 0 ? 2 : 0;
+}
+
+export function printJson(target: Target, { answers, failures }: Answers<unknown>): ExitStatus {
+  const failed = failures.map(({ id, problem }) => ({ id, ...problem }));
+  writeTo(
+    1,
+    jsonText({ releases: answers.map(({ answer }) => answer), ...(failed.length > 0 && { failures: failed }) }),
+  );
+  return printFailures(target, failures);
+}
+
+/** Each release's text, under its name where the target is more than one chart. */
+export function printEach<Answer>(
+  target: Target,
+  { answers, failures }: Answers<Answer>,
+  { options }: Invocation,
+  toText: (answer: Answer, style: Style) => string,
+  heading = (id: string, style: Style) => `${style.inverse(` ${id} `)}\n`,
+): ExitStatus {
+  const style = terminalStyle('stdout', options);
+  const texts = answers.map(
+    ({ id, answer }) => (target.kind === 'chart' ? '' : heading(printable(id), style)) + toText(answer, style),
+  );
+  writeTo(1, texts.join('\n'));
+  return printFailures(target, failures);
+}

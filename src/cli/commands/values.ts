@@ -1,0 +1,42 @@
+import type { Analysis } from '../../explain/analysis.ts';
+import { listValues, valuesLines } from '../../explain/values.ts';
+import { nameOf } from '../../explain/why.ts';
+import { valuesText } from '../../report/values.ts';
+import { loadTarget } from '../../targets/load.ts';
+import { askEach, printEach, printJson } from '../answers.ts';
+import type { ExitStatus, Invocation } from '../command.ts';
+import { outputFormat, targetOptions } from '../target-options.ts';
+
+export async function run(invocation: Invocation): Promise<ExitStatus> {
+  const { options, host } = invocation;
+  const format = outputFormat(invocation, ['text', 'yaml', 'json']);
+  const withOrigins = options.origins === true;
+  const target = await loadTarget(targetOptions(invocation), host);
+  const valuesOf = ({ merged }: Analysis) => (options.supplied ? merged?.supplied : merged?.values);
+
+  if (format === 'json') {
+    const answers = askEach(target, invocation, (analysis) => {
+      const values = valuesOf(analysis);
+      const listing = values && listValues(values, analysis.secrets);
+      return (
+        listing && {
+          ...nameOf(analysis.release),
+          values: listing.values,
+          ...(withOrigins && { origins: listing.origins }),
+        }
+      );
+    });
+    return printJson(target, answers);
+  }
+  const answers = askEach(target, invocation, (analysis) => {
+    const values = valuesOf(analysis);
+    return values && valuesLines(values, analysis.secrets);
+  });
+  return printEach(
+    target,
+    answers,
+    invocation,
+    (lines, style) => valuesText(lines, withOrigins, style),
+    (id) => `---\n# Release: ${id}\n`,
+  );
+}

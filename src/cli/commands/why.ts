@@ -1,0 +1,45 @@
+import { whyKey } from '../../explain/why.ts';
+import { whyField } from '../../explain/why-field.ts';
+import { FathomError } from '../../model/errors.ts';
+import { fieldAnswerText, keyAnswerText } from '../../report/why.ts';
+import { loadTarget } from '../../targets/load.ts';
+import { parseKey } from '../../values/key-path.ts';
+import { askEach, printEach, printJson } from '../answers.ts';
+import type { ExitStatus, Invocation } from '../command.ts';
+import { outputFormat, targetOptions } from '../target-options.ts';
+
+export function run(invocation: Invocation): Promise<ExitStatus> {
+  const { field } = invocation.options;
+  return typeof field === 'string' ? explainField(invocation, field) : explainKey(invocation);
+}
+
+async function explainKey(invocation: Invocation): Promise<ExitStatus> {
+  const [key, ...positionals] = invocation.positionals;
+  if (!key)
+    throw new FathomError('why needs a key or --field', {
+      hint: 'For example: fathom why image.tag ./chart -f prod.yaml',
+    });
+  const format = outputFormat(invocation, ['text', 'json']);
+  const path = parseKey(key.replace(/^\$?\.Values\./, ''));
+  const target = await loadTarget(targetOptions({ ...invocation, positionals }), invocation.host);
+  const answers = askEach(target, invocation, (analysis) => whyKey(analysis, path));
+  if (format === 'json') return printJson(target, answers);
+  return printEach(target, answers, invocation, (answer, style) =>
+    keyAnswerText(answer, style, { showsAll: invocation.options.all === true }),
+  );
+}
+
+async function explainField(invocation: Invocation, field: string): Promise<ExitStatus> {
+  const format = outputFormat(invocation, ['text', 'json']);
+  const target = await loadTarget(targetOptions(invocation), invocation.host);
+  const all = askEach(target, invocation, (analysis) => whyField(analysis, field));
+  // In a fleet, most releases have nothing to do with the resource.
+  const involved = all.answers.filter(
+    ({ answer }) => answer.isPresent || answer.isResourcePresent || answer.reasons.length > 0,
+  );
+  const answers = involved.length > 0 ? { ...all, answers: involved } : all;
+  if (format === 'json') return printJson(target, answers);
+  return printEach(target, answers, invocation, (answer, style) =>
+    fieldAnswerText(answer, style, { showsAll: invocation.options.all === true }),
+  );
+}

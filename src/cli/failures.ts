@@ -1,0 +1,25 @@
+import { describeFailure, type Problem } from '../explain/problem.ts';
+import { writeTo } from '../host/write.ts';
+import { FathomError } from '../model/errors.ts';
+import { problemText } from '../report/problem.ts';
+import { terminalStyle } from './terminal.ts';
+
+export function printProblem(problem: Problem, release?: string): void {
+  writeTo(2, problemText(problem, terminalStyle('stderr'), release));
+}
+
+/** For what stops a whole command. */
+export function printFailure(error: unknown): void {
+  if (error instanceof FathomError) printProblem(describeFailure(error));
+  else if (process.env.FATHOM_DEBUG) writeTo(2, `${error instanceof Error ? error.stack : error}\n`);
+  else {
+    const message = `internal error: ${error instanceof Error ? error.message : error}`;
+    printProblem(
+      describeFailure(
+        new FathomError(message, {
+          hint: 'This is a bug in Fathom. Please report it, with the output under FATHOM_DEBUG=1.',
+        }),
+      ),
+    );
+  }
+}

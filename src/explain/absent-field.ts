@@ -1,0 +1,92 @@
+import type { Release } from '../chart/release.ts';
+import { renderRelease } from '../chart/render.ts';
+import type { SkippedBranch } from '../gotemplate/trace-log.ts';
+import { FathomError } from '../model/errors.ts';
+import type { Condition } from '../model/trace.ts';
+import type { KeyPath } from '../model/value.ts';
+import { formatKey } from '../values/key-path.ts';
+import type { Analysis } from './analysis.ts';
+import { isResource } from './blame.ts';
+import { describeDecision, excerptAt } from './citation.ts';
+import { Manifest } from './manifest.ts';
+import { describeDisabled, type Reason } from './reasons.ts';
+import { chartsOf } from './value-tree.ts';
+
+const MOST_TRIALS = 24;
+
+/** Whether the field is there once some decisions go the other way. */
+function appears(
+  { world }: Analysis,
+  release: Release,
+  reversed: readonly Condition[],
+  resource: string,
+  path: KeyPath,
+): boolean {
+  try {
+    const { documents } = renderRelease(
+      { ...release, settings: { ...release.settings, skipSchemaValidation: true } },
+      { traced: true, world, reversed },
+    );
+    return documents
+      .map((document) => new Manifest(document))
+      .some((manifest) => isResource(manifest, resource) && manifest.field(path));
+  } catch (error) {
+    if (error instanceof FathomError) return false;
+    throw error;
+  }
+}
+
+/** The skipped branches whose text looks as if it held the field, likeliest first. */
+function suspects(
+  branches: readonly SkippedBranch[],
+  manifest: Manifest | undefined,
+  resource: string,
+  path: KeyPath,
+): SkippedBranch[] {
+  const [kind = '', name = ''] = resource.split('/');
+  const keys = path.slice(manifest?.nearestField(path)?.path.length ?? 0).filter((step) => typeof step === 'string');
+  const printsKind = (branch: SkippedBranch) => branch.text.toLowerCase().includes(`kind: ${kind.toLowerCase()}`);
+  const files = new Set(manifest ? [manifest.document.name] : branches.filter(printsKind).map((branch) => branch.file));
+  const printsField = ({ text }: SkippedBranch) =>
+    keys.length > 0 ? keys.some((key) => text.includes(`${key}:`)) : manifest !== undefined && /^\s*- /m.test(text);
+  const found = branches.filter(
+    (branch) => files.has(branch.file) && (printsField(branch) || (!manifest && printsKind(branch))),
+  );
+  const named = new Set(
+    found.filter((branch) => !manifest && branch.text.includes(`name: ${name}\n`)).map((branch) => branch.file),
+  );
+  return found.sort(
+    (a, b) => Number(named.has(b.file)) - Number(named.has(a.file)) || a.blockedBy.length - b.blockedBy.length,
+  );
+}
+
+/** The condition or disabled subchart that keeps a field or resource out, proved by rendering without it. */
+export function reasonForAbsence(
+  analysis: Analysis,
+  manifest: Manifest | undefined,
+  resource: string,
+  path: KeyPath,
+): Reason | undefined {
+  const { release, rendering, merged, secrets } = analysis;
+  for (const { blockedBy } of suspects(rendering!.log!.skippedBranches(), manifest, resource, path).slice(
+    0,
+    MOST_TRIALS,
+  )) {
+    if (!appears(analysis, release, blockedBy, resource, path)) continue;
+    const conditions = blockedBy.map((condition) => describeDecision(condition, secrets));
+    return { kind: 'behind-condition', template: excerptAt(blockedBy.at(-1)!.place, secrets), conditions };
+  }
+  for (const chart of manifest ? [] : chartsOf(merged!.root)) {
+    const { switchedBy } = chart.instance;
+    if (chart.isEnabled || !switchedBy) continue;
+    const switchOn = {
+      form: 'flag',
+      flag: 'set',
+      label: { kind: 'set', name: '--set' },
+      argument: `${formatKey(switchedBy.path)}=true`,
+    } as const;
+    if (appears(analysis, { ...release, layers: [...release.layers, switchOn] }, [], resource, []))
+      return describeDisabled(chart, secrets);
+  }
+  return undefined;
+}

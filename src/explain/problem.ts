@@ -1,0 +1,101 @@
+import { InvalidManifestError } from '../chart/render.ts';
+import { TemplateError } from '../gotemplate/frame.ts';
+import { dependenciesOf } from '../model/dependencies.ts';
+import type { FathomError, Note } from '../model/errors.ts';
+import { SpansBuilder } from '../model/spans.ts';
+import type { Leaf } from '../model/trace.ts';
+import { formatKey } from '../values/key-path.ts';
+import type { Analysis } from './analysis.ts';
+import { claimsOn } from './chain.ts';
+import { type Excerpt, excerptAt, mainLeaves } from './citation.ts';
+import { locateInvalidOutput } from './invalid-output.ts';
+import { keysOf, nearestKeys } from './nearest-keys.ts';
+import { isContainer, toPlain } from './plain.ts';
+import { applyCovers, MASK } from './secrets/covers.ts';
+import { MaskedSecrets, type Secrets } from './secrets/secrets.ts';
+import type { ValueTree } from './value-tree.ts';
+
+/** A failure, ready to be shown: located in the files that people wrote, and masked. */
+export interface Problem {
+  readonly message: string;
+  readonly at?: Excerpt;
+  readonly notes: readonly { readonly message: string; readonly at?: Excerpt }[];
+  readonly hint?: string;
+}
+
+const MOST_VALUES = 4;
+
+/** With the analysis that failed, it also names the values behind the failure. */
+export function describeFailure(error: FathomError, analysis?: Pick<Analysis, 'merged' | 'secrets'>): Problem {
+  const secrets = analysis?.secrets ?? new MaskedSecrets();
+  const invalid = error instanceof InvalidManifestError ? locateInvalidOutput(error, secrets) : undefined;
+  const leaves = invalid
+    ? [...dependenciesOf(invalid.trace).from]
+    : error instanceof TemplateError
+      ? valuesBehind(error)
+      : [];
+  const valueNotes = leaves.flatMap((leaf) => describeLeaf(leaf, analysis?.merged, secrets)).slice(0, MOST_VALUES);
+  const place = invalid?.place ?? error.place;
+  const describe = ({ message, place: at }: Note) => ({
+    message: secrets.scrub(message),
+    at: at && excerptAt(at, secrets),
+  });
+  return {
+    message: secrets.scrub(maskedMessage(error, secrets)),
+    at: place && excerptAt(place, secrets),
+    notes: [
+      ...(invalid ? [{ message: 'which printed', at: invalid.output }] : []),
+      ...[...valueNotes, ...error.notes].map(describe),
+    ],
+    hint: invalid?.hint ?? (error.hint && secrets.scrub(error.hint)),
+  };
+}
+
+function valuesBehind({ trace, args }: TemplateError): Leaf[] {
+  // `required` fails for its last argument; the first is only the message.
+  return args.length > 0 ? args.toReversed().flatMap((argument) => mainLeaves(argument.trace)) : mainLeaves(trace);
+}
+
+/** A function's message may quote its arguments, in any form. */
+function maskedMessage(error: FathomError, secrets: Secrets): string {
+  const tainted = error instanceof TemplateError ? error.args.filter(({ trace }) => secrets.taints(trace)) : [];
+  let { message } = error;
+  for (const { value, trace } of tainted) {
+    if (typeof value !== 'string' || !message.includes(value)) {
+      message = message.replace(
+        /(error calling \w+: ).*/s,
+        `$1the cause would show a ${MASK}; add --show-secrets to see it`,
+      );
+    } else if (value !== '') {
+      const masked = applyCovers(value, secrets.covers(new SpansBuilder().copy(trace, 0, value.length).build()));
+      message = message.replaceAll(value, () => masked);
+    }
+  }
+  return message;
+}
+
+function describeLeaf(leaf: Leaf, tree: ValueTree | undefined, secrets: Secrets): Note[] {
+  if (leaf.kind === 'input') return [];
+  const key = formatKey(leaf.path);
+  if (leaf.kind === 'origin') {
+    const value = isContainer(leaf.value)
+      ? Array.isArray(leaf.value)
+        ? 'a list'
+        : 'a map'
+      : JSON.stringify(toPlain(secrets.value(leaf.value, leaf)));
+    return [
+      {
+        message: `${key} is ${value.length > 60 ? 'a long text' : value}, set ${leaf.place ? 'here' : `by ${leaf.layer.name}`}`,
+        place: leaf.place,
+      },
+    ];
+  }
+  const [strongest, ...weaker] = tree ? claimsOn(tree, leaf.path) : [];
+  if (strongest?.origin.value === null) {
+    const { place, layer } = strongest.origin;
+    const cause = `${place ? 'this null' : `a null in ${layer.name}`} ${weaker.length > 0 ? 'deleted it' : 'counts as no value'}`;
+    return [{ message: `${key} is missing: ${cause}`, place }];
+  }
+  const [nearest] = tree ? nearestKeys(leaf.path, keysOf(tree.layers)) : [];
+  return [{ message: `${key} is not set by any layer${nearest ? `, but ${nearest} is` : ''}` }];
+}

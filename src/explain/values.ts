@@ -1,0 +1,52 @@
+import { hasEntries } from '../model/entry-trace.ts';
+import type { GoMap, KeyPath } from '../model/value.ts';
+import { formatKey, valueAt } from '../values/key-path.ts';
+import { encodeYaml } from '../yaml/emit.ts';
+import { type Citation, cite } from './citation.ts';
+import { type Json, toPlain } from './plain.ts';
+import type { Secrets } from './secrets/secrets.ts';
+import { originAt, visitEntries } from './value-tree.ts';
+
+export interface ValuesListing {
+  readonly values: Json;
+  /** Who set each scalar and empty collection, by key. */
+  readonly origins: Readonly<Record<string, Citation>>;
+}
+
+export interface ValuesLine {
+  /** A line of the values as `toYaml` writes them. */
+  readonly text: string;
+  /** The key that the line starts or sets. */
+  readonly key?: string;
+  /** Where the line holds a value and not only a key. */
+  readonly origin?: Citation;
+}
+
+export function listValues(values: GoMap, secrets: Secrets): ValuesListing {
+  const origins: [string, Citation][] = [];
+  visitEntries(
+    values,
+    ({ path, value, origin }) => origin && !hasEntries(value) && origins.push([formatKey(path), cite(origin, secrets)]),
+  );
+  return { values: toPlain(secrets.value(values, undefined)), origins: Object.fromEntries(origins) };
+}
+
+export function valuesLines(values: GoMap, secrets: Secrets): ValuesLine[] {
+  const written: { start: number; path: KeyPath }[] = [];
+  const text = encodeYaml(secrets.value(values, undefined), {
+    onWritten: (_, __, path, start) => written.push({ start, path: [...path] }),
+  });
+  let end = -1;
+  let next = 0;
+  return text
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => {
+      end += line.length + 1;
+      let path: KeyPath | undefined;
+      for (; next < written.length && written[next]!.start <= end; next++) path = written[next]!.path;
+      if (!path?.length) return { text: line };
+      const origin = hasEntries(valueAt(values, path)) ? undefined : originAt(values, path);
+      return { text: line, key: formatKey(path), origin: origin && cite(origin, secrets) };
+    });
+}

@@ -1,0 +1,164 @@
+import { dependenciesOf } from '../model/dependencies.ts';
+import { FathomError } from '../model/errors.ts';
+import { placeInSpan } from '../model/spans.ts';
+import { closestWords } from '../model/spelling.ts';
+import { type Condition, joinAll, type Leaf } from '../model/trace.ts';
+import type { KeyPath } from '../model/value.ts';
+import { formatKey, parseKey } from '../values/key-path.ts';
+import { reasonForAbsence } from './absent-field.ts';
+import type { Analysis } from './analysis.ts';
+import { isResource, spansOfLine } from './blame.ts';
+import { type ChainLink, chainOf } from './chain.ts';
+import {
+  type Citation,
+  callLocations,
+  citeAll,
+  type Decision,
+  describeDecision,
+  type Excerpt,
+  excerptAt,
+  type Location,
+} from './citation.ts';
+import { type Contest, contestsOf } from './losses.ts';
+import { childrenOf, type Field, type Manifest } from './manifest.ts';
+import type { Reason } from './reasons.ts';
+import { applyCovers } from './secrets/covers.ts';
+import { matcherFor } from './trace-matcher.ts';
+import { nameOf, type ReleaseName } from './why.ts';
+
+export interface FieldQuery {
+  readonly resource: string;
+  readonly path: KeyPath;
+}
+
+interface FieldAnswerBase extends ReleaseName {
+  readonly resource: string;
+  readonly field: string;
+}
+
+export interface PresentField extends FieldAnswerBase {
+  readonly isPresent: true;
+  /** The rendered lines. */
+  readonly text: string;
+  readonly template: Excerpt;
+  readonly includes: readonly Location[];
+  /** The values in it, each with the layers that had a say in it. */
+  readonly from: readonly (Citation & { readonly chain: readonly ChainLink[] })[];
+  /** The values that chose what it holds or that it is there. */
+  readonly when: readonly Citation[];
+  /** The `if`, `with` and `range` actions around it, outermost first. */
+  readonly conditions: readonly Decision[];
+  /** What its values beat inside templates. */
+  readonly beats: readonly Contest[];
+}
+
+export interface AbsentField extends FieldAnswerBase {
+  readonly isPresent: false;
+  readonly isResourcePresent: boolean;
+  /** Empty where no branch of any template would print it. */
+  readonly reasons: readonly Reason[];
+  /** Resources or fields that are there. */
+  readonly nearest: readonly string[];
+}
+
+export type FieldAnswer = PresentField | AbsentField;
+
+/** Reads `Kind/name:path`. A name may hold colons too, so the resources that exist are tried first. */
+export function parseFieldQuery(text: string, resources: readonly string[] = []): FieldQuery {
+  const lower = text.toLowerCase();
+  const known = resources
+    .filter((resource) => `${lower}:`.startsWith(`${resource.toLowerCase()}:`))
+    .sort((a, b) => b.length - a.length)[0];
+  const end = known?.length ?? (text.includes(':') ? text.lastIndexOf(':') : text.length);
+  if (!/^[^/]+\/./.test(text.slice(0, end))) {
+    throw new FathomError(`cannot read the field "${text}"`, {
+      hint: 'Write Kind/name:path, such as Deployment/shop:spec.replicas.',
+    });
+  }
+  return { resource: known ?? text.slice(0, end), path: parseKey(text.slice(end + 1)) };
+}
+
+/** Where a manifest field comes from, or what keeps it out. Undefined where the render failed. */
+export function whyField(analysis: Analysis, query: string): FieldAnswer | undefined {
+  const { manifests, rendering } = analysis;
+  const { resource, path } = parseFieldQuery(
+    query,
+    manifests.map((manifest) => manifest.resource),
+  );
+  if (!rendering) return undefined;
+  const candidates = manifests.filter((candidate) => isResource(candidate, resource));
+  const manifest = candidates.find((candidate) => candidate.field(path)) ?? candidates[0];
+  const field = manifest?.field(path);
+  const base = { ...nameOf(analysis.release), resource, field: formatKey(path) };
+  if (field) return { ...base, isPresent: true, ...describeField(analysis, manifest!, field) };
+  const reason = reasonForAbsence(analysis, manifest, resource, path);
+  const nearest = reason ? [] : manifest ? nearestFields(manifest, path) : nearestResources(analysis, resource);
+  return {
+    ...base,
+    isPresent: false,
+    isResourcePresent: manifest !== undefined,
+    reasons: reason ? [reason] : [],
+    nearest,
+  };
+}
+
+export function describeField({ merged, rendering, secrets }: Analysis, manifest: Manifest, field: Field) {
+  const { text, spans, source } = manifest.document;
+  const parts = spansOfLine(spans!.spans, text, field.start, field.end + (text[field.end] === ' ' ? 1 : 0));
+  const lead = parts.find((span) => span.end > span.start);
+  const { from, when } = dependenciesOf(joinAll(parts.map((span) => span.from)));
+  const chosenBy = dependenciesOf(joinAll(parts.map((span) => span.when)));
+  const around = [...dependenciesOf(lead?.when).conditions].filter((condition) => condition.test);
+  const depthOf = (condition: Condition | undefined): number => (condition ? 1 + depthOf(condition.outer) : 0);
+  const chainFor = (leaf: Leaf) => (leaf.kind === 'origin' ? chainOf(merged!, leaf.path, secrets) : []);
+  const lineStart = text.lastIndexOf('\n', field.start) + 1;
+  return {
+    text: applyCovers(text, secrets.coversOf(manifest), field.start, field.end).replaceAll(
+      `\n${' '.repeat(field.start - lineStart)}`,
+      '\n',
+    ),
+    template: excerptAt(
+      (lead && placeInSpan(lead, Math.max(lead.start, field.start))) ?? { source, offset: 0 },
+      secrets,
+    ),
+    includes: callLocations(lead?.calls),
+    from: citeAll(from, secrets).map((citation) => ({
+      ...citation,
+      chain: chainFor([...from].find((leaf) => keyOf(leaf) === citation.key)!),
+    })),
+    when: citeAll(
+      [...when, ...chosenBy.from, ...chosenBy.when].filter((leaf) => !from.has(leaf)),
+      secrets,
+    ),
+    conditions: around.sort((a, b) => depthOf(a) - depthOf(b)).map((condition) => describeDecision(condition, secrets)),
+    beats: contestsOf(
+      rendering!.log!.losses,
+      'winner',
+      matcherFor((leaf) => leaf.kind === 'origin' && from.has(leaf)),
+      secrets,
+    ),
+  };
+}
+
+const keyOf = (leaf: Leaf) => (leaf.kind === 'input' ? leaf.name : formatKey(leaf.path));
+
+function nearestFields(manifest: Manifest, path: KeyPath): string[] {
+  const parent = manifest.nearestField(path);
+  const steps = parent ? childrenOf(parent).map((child) => child.path.at(-1)!) : [];
+  const similar = closestWords(String(path[parent?.path.length ?? 0]), steps.map(String));
+  return (similar.length > 0 ? similar : steps.slice(0, 8)).map((step) => formatKey([...parent!.path, step]));
+}
+
+function nearestResources({ manifests, secrets }: Analysis, resource: string): string[] {
+  const names = (wanted: (manifest: Manifest) => boolean) =>
+    manifests.filter(wanted).map((manifest) => manifest.shownResource(secrets.coversOf(manifest)));
+  const ofKind = names((manifest) => isResource(manifest, resource.split('/')[0]!));
+  return (
+    ofKind.length > 0
+      ? ofKind
+      : closestWords(
+          resource,
+          names(() => true),
+        )
+  ).slice(0, 8);
+}
