@@ -76,6 +76,7 @@ function round(value: Value, places: number, threshold = 0.5): number {
 function steps(start: number, stop: number, step: number): number[] {
   const length = step === 0 ? 0 : Math.max(Math.ceil((stop - start) / step), 0);
   checkLimit('list-items', length);
+  if (![start, stop].every(Number.isSafeInteger)) throw new FathomError('a range beyond 2^53 is not supported');
   return Array.from({ length }, (_, i) => start + i * step);
 }
 

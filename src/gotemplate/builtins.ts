@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { byteLength, compareBytes, toBytes } from '../model/bytes.ts';
 import { entryTrace, shapeOf } from '../model/entry-trace.ts';
 import { FathomError } from '../model/errors.ts';
@@ -34,7 +35,10 @@ function equals(a: Value, b: Value): boolean {
   if (isSameKind && (isNil(a) || isNil(b))) return isNil(a) === isNil(b);
   if (isSameKind && a instanceof GoStruct && b instanceof GoStruct) {
     if (a === b || typeOf(a).kind === 'ptr' || a.type !== b.type) return a === b;
-    return a.native === b.native && [...a.fields].every(([name, field]) => equals(field, b.fields.get(name)!));
+    return (
+      isDeepStrictEqual(a.native, b.native) &&
+      [...a.fields].every(([name, field]) => equals(field, b.fields.get(name)!))
+    );
   }
   throw new FathomError(`non-comparable types ${typeOf(a).name} and ${typeOf(b).name}`, {
     hint: 'Compare maps and lists with deepEqual.',

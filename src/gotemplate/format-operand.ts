@@ -30,6 +30,9 @@ function formatCollection(value: GoMap | List, directive: Directive, depth: numb
 
 function formatStruct({ type, fields }: GoStruct, directive: Directive, depth: number): string {
   const { isGoSyntax, namesFields } = directive;
+  if (type.stringer && fields.size === 0) {
+    throw new FathomError(`printing the private fields of a ${type.name} is not supported`, { hint: 'Use %s or %v.' });
+  }
   const parts = Array.from(
     fields,
     ([name, field]) => (isGoSyntax || namesFields ? `${name}:` : '') + formatNested(field, directive, depth + 1),

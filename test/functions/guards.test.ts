@@ -29,6 +29,8 @@ test.each([
   [`${CYCLES}{{ deepEqual $a $b }}`, CYCLE],
   [`${CYCLES}{{ merge $a $b }}`, CYCLE],
   ['printf "%p" (list)', /^%p prints an address/],
+  ['printf "%d" now', /^printing the private fields of a time.Time/],
+  ['seq 9007199254740993 9007199254740995', /^a range beyond/],
   ['bcrypt "\\xff"', /not valid UTF-8/],
 ])('%s is refused', (probe, reason) => {
   expect(runInFathom(probe)).toEqual({ error: expect.stringMatching(reason) });
