@@ -1,10 +1,9 @@
-import { resolve } from 'node:path';
-import { loadChart } from '../../chart/load.ts';
 import type { Release } from '../../chart/release.ts';
 import { releaseNameFromTemplate } from '../../chart/release-name.ts';
 import type { Host } from '../../host/host.ts';
 import { FathomError } from '../../model/errors.ts';
 import type { TargetOptions } from '../options.ts';
+import { resolveChart } from '../resolve-chart.ts';
 import { renderSettings } from '../settings.ts';
 import type { Target } from '../target.ts';
 import { fileLayers, setLayers } from './flag-layers.ts';
@@ -18,12 +17,16 @@ export async function loadChartTarget(options: TargetOptions, host: Host): Promi
   const name =
     options.name ??
     (options.nameTemplate ? releaseNameFromTemplate(options.nameTemplate, settings.profile) : 'release-name');
-  const chart = loadChart(host.files, resolve(host.files.workingFolder, options.target ?? '.'));
+  const reference = {
+    chart: options.target ?? '.',
+    folder: host.files.workingFolder,
+    fillsDependencies: options.dependencyUpdate === true,
+  };
   const release: Release = {
     id: name,
     name,
     namespace: options.namespace || host.env.HELM_NAMESPACE || 'default',
-    chart: () => chart,
+    chart: await resolveChart(reference, options, host),
     layers: [...(await fileLayers(options.values ?? [], host)), ...setLayers(options, host)],
     manifests: [],
     settings,
