@@ -1,4 +1,3 @@
-import type { Release } from '../chart/release.ts';
 import { renderRelease } from '../chart/render.ts';
 import type { SkippedBranch } from '../gotemplate/trace-log.ts';
 import { FathomError } from '../model/errors.ts';
@@ -16,8 +15,7 @@ const MOST_TRIALS = 24;
 
 /** Whether the field is there once some decisions go the other way. */
 function appears(
-  { world }: Analysis,
-  release: Release,
+  { release, world }: Analysis,
   reversed: readonly Condition[],
   resource: string,
   path: KeyPath,
@@ -67,26 +65,20 @@ export function reasonForAbsence(
   resource: string,
   path: KeyPath,
 ): Reason | undefined {
-  const { release, rendering, merged, secrets } = analysis;
+  const { rendering, merged, secrets } = analysis;
   for (const { blockedBy } of suspects(rendering!.log!.skippedBranches(), manifest, resource, path).slice(
     0,
     MOST_TRIALS,
   )) {
-    if (!appears(analysis, release, blockedBy, resource, path)) continue;
+    if (!appears(analysis, blockedBy, resource, path)) continue;
     const conditions = blockedBy.map((condition) => describeDecision(condition, secrets));
     return { kind: 'behind-condition', template: excerptAt(blockedBy.at(-1)!.place, secrets), conditions };
   }
   for (const chart of manifest ? [] : chartsOf(merged!.root)) {
     const { switchedBy } = chart.instance;
     if (chart.isEnabled || !switchedBy) continue;
-    const switchOn = {
-      form: 'flag',
-      flag: 'set',
-      label: { kind: 'set', name: '--set' },
-      argument: `${formatKey(switchedBy.path)}=true`,
-    } as const;
-    if (appears(analysis, { ...release, layers: [...release.layers, switchOn] }, [], resource, []))
-      return describeDisabled(chart, secrets);
+    const { manifests } = analysis.with('set', `${formatKey(switchedBy.path)}=true`);
+    if (manifests.some((other) => isResource(other, resource))) return describeDisabled(chart, secrets);
   }
   return undefined;
 }

@@ -5,6 +5,7 @@ import { renderRelease } from '../chart/render.ts';
 import type { Rendering } from '../chart/rendering.ts';
 import { FathomError } from '../model/errors.ts';
 import { fixedWorld, type World } from '../model/world.ts';
+import type { SetFlag } from '../values/layer.ts';
 import { Manifest } from './manifest.ts';
 import { MaskedSecrets, type Secrets, SHOWN_SECRETS } from './secrets/secrets.ts';
 
@@ -40,6 +41,17 @@ export class Analysis {
       this.failure = error;
     }
     this.manifests = this.rendering?.documents.map((document) => new Manifest(document)) ?? [];
+  }
+
+  /** The same release with one more flag, whatever its schema says of that. */
+  with(flag: SetFlag, argument: string): Analysis {
+    const { release, world } = this;
+    const layers = [
+      ...release.layers,
+      { form: 'flag', flag, label: { kind: flag, name: `--${flag}` }, argument } as const,
+    ];
+    const settings = { ...release.settings, skipSchemaValidation: true };
+    return new Analysis({ ...release, layers, settings }, { world, showSecrets: this.#showSecrets });
   }
 
   get secrets(): Secrets {

@@ -44,7 +44,7 @@ export function describeFailure(error: FathomError, analysis?: Pick<Analysis, 'm
     message: secrets.scrub(maskedMessage(error, secrets)),
     at: place && excerptAt(place, secrets),
     notes: [
-      ...(invalid ? [{ message: 'which printed', at: invalid.output }] : []),
+      ...(invalid ? [{ message: 'it printed', at: invalid.output }] : []),
       ...[...valueNotes, ...error.notes].map(describe),
     ],
     hint: invalid?.hint ?? (error.hint && secrets.scrub(error.hint)),

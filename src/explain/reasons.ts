@@ -4,6 +4,7 @@ import type { KeyPath } from '../model/value.ts';
 import { formatKey, startsWith } from '../values/key-path.ts';
 import type { Analysis } from './analysis.ts';
 import { type Citation, cite, type Decision, describeDecision, type Excerpt, excerptAt } from './citation.ts';
+import type { Reach } from './reach.ts';
 import type { Secrets } from './secrets/secrets.ts';
 import { AS_DATA, type Matcher } from './trace-matcher.ts';
 import { chartsOf, type PlacedChart } from './value-tree.ts';
@@ -14,6 +15,7 @@ export type Reason =
   | { readonly kind: 'switches-subchart'; readonly subchart: string; readonly isEnabled: boolean }
   | { readonly kind: 'keeps-out'; readonly template: Excerpt }
   | { readonly kind: 'behind-condition'; readonly template: Excerpt; readonly conditions: readonly Decision[] }
+  | { readonly kind: 'would-reach'; readonly reaches: readonly Reach[] }
   | { readonly kind: 'only-in-notes' }
   | { readonly kind: 'read-without-effect'; readonly template: Excerpt }
   | { readonly kind: 'unread' };

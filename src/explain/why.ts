@@ -3,8 +3,9 @@ import { hasEntries } from '../model/entry-trace.ts';
 import type { Origin } from '../model/trace.ts';
 import type { KeyPath } from '../model/value.ts';
 import { formatKey, startsWith, valueAt } from '../values/key-path.ts';
+import { encodeJson } from '../yaml/json.ts';
 import type { Analysis } from './analysis.ts';
-import { type ChainLink, chainOf } from './chain.ts';
+import { type ChainLink, chainOf, claimsOn } from './chain.ts';
 import { type Contest, contestsOf } from './losses.ts';
 import { keysOf, nearestKeys } from './nearest-keys.ts';
 import { type Json, toPlain } from './plain.ts';
@@ -65,6 +66,17 @@ export function keyMatcher(tree: ValueTree, path: KeyPath): Matcher {
   );
 }
 
+/** A map that is printed whole reads no key by name, so only a trial shows what a missing one would do. */
+function reachesIfSet(analysis: Analysis, path: KeyPath): Reach[] {
+  const deleted = claimsOn(analysis.merged!, path).find(({ outcome }) => outcome === 'deleted')?.origin.value;
+  const isWhole = hasEntries(deleted);
+  const trial = analysis.with(
+    isWhole ? 'set-json' : 'set-string',
+    `${formatKey(path)}=${isWhole ? encodeJson(deleted) : 1}`,
+  );
+  return trial.merged ? reachesOf(trial, keyMatcher(trial.merged, path), isWhole) : [];
+}
+
 /** Who set a key, what that overrode, and what it reaches. Undefined where not even the values could be merged. */
 export function whyKey(
   analysis: Analysis,
@@ -80,6 +92,8 @@ export function whyKey(
   const reasons = sideEffects(analysis, path, match).filter(
     (reason) => reason.kind !== 'keeps-out' || !hasEntries(value),
   );
+  const wouldReach = rendering && value === undefined && tree === analysis.merged ? reachesIfSet(analysis, path) : [];
+  if (wouldReach.length > 0) reasons.push({ kind: 'would-reach', reaches: wouldReach });
   if (rendering && reaches.length + reasons.length === 0) {
     reasons.push(
       ...reasonsForNoEffect(analysis, path, match).filter(
@@ -90,7 +104,7 @@ export function whyKey(
   const chain = chainOf(tree, path, secrets);
   const isUnread = reasons.some(({ kind }) => kind === 'unread');
   const isStray =
-    chain.length === 0 ? isUnread || !rendering : isUnread && !chain.some((link) => link.layer.endsWith('defaults'));
+    chain.length === 0 ? reaches.length === 0 : isUnread && !chain.some((link) => link.layer.endsWith('defaults'));
   const known = () => keysOf(chain.length === 0 ? tree.layers : tree.layers.filter((layer) => layer.isDefaults));
   return {
     ...nameOf(analysis.release),

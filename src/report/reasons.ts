@@ -32,6 +32,14 @@ export function reasonLines(reason: Reason, style: Style): string[] {
         `  It is read at ${style.cyan(fileAndLine(reason.template))}, behind a condition that is`,
         ...reason.conditions.flatMap((decision) => decisionLines(decision, '    ', style)),
       ];
+    case 'would-reach':
+      return [
+        '  If it were set, it would reach',
+        ...reason.reaches
+          .slice(0, MOST_CITATIONS)
+          .map(({ resource, field }) => `    ${printable(field ? `${resource}:${field}` : resource)}`),
+        ...(reason.reaches.length > MOST_CITATIONS ? [`    and ${reason.reaches.length - MOST_CITATIONS} more`] : []),
+      ];
     case 'only-in-notes':
       return ['  It shows only in NOTES.txt.'];
     case 'read-without-effect':

@@ -1,0 +1,3 @@
+replicaCount: 2
+ingress:
+  host: staging.shop.example.com
