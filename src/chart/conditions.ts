@@ -1,4 +1,5 @@
 import type { Note } from '../model/errors.ts';
+import { checkLimit } from '../model/limits.ts';
 import type { HelmProfile } from '../model/profile.ts';
 import { GoMap, type KeyPath } from '../model/value.ts';
 import { describeKind } from '../values/assign.ts';
@@ -66,12 +67,15 @@ export function switchSubcharts(
   const names = switchNames(root);
   const switchDefaultsOf: DefaultsOf = (node, path) => onlyNames(defaultsOf(node, path), names);
   const coalescer = new Coalescer(profile);
+  let subchartCount = 0;
 
   function settle(node: ChartNode, path: KeyPath, outerValues: GoMap): void {
     const { requirements } = node;
     // Without a list, the lists of its subcharts are not read either.
     if (!requirements) return;
     applyAliases(node, requirements, profile);
+    subchartCount += node.children.length;
+    checkLimit('subcharts', subchartCount);
     // Helm lays a subchart's defaults under the top chart's values here, not under the subchart's own section.
     const values = coalescer.coalesce(onlyNames(outerValues, names), defaultsTree(node, path, switchDefaultsOf), false);
 

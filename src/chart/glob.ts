@@ -75,6 +75,10 @@ const FILES_TOKEN = /\[(!?)(?:(.)-(.)|(?!.-)((?:\\.|[^\\\]])+))\]|\*\*|\\.|./gsu
 
 /** The patterns of `.Files.Glob`, with `**` and `{a,b}`; undefined for a malformed one. */
 export function compileFilesPattern(pattern: string): Matcher | undefined {
+  // Helm lets the two plain ends overlap, so `dir/**/a.txt` matches `dir/a.txt` where `dir/**/*.txt` does not.
+  const [, start, end] = /^([^*?[{\\]+)\*\*([^*?[{\\]+)$/.exec(pattern) ?? [];
+  if (start && end) return (path) => path.startsWith(start) && path.endsWith(end);
+
   const top: Step[] = [];
   const openBraces: Step[][][] = [];
   for (const [token, negation, low, high, members] of pattern.matchAll(FILES_TOKEN)) {

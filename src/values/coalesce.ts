@@ -87,6 +87,8 @@ export class Coalescer {
         // Nulls under a subchart's key are left for that subchart's turn.
         const keeps = keepsNulls || subcharts.some(({ name }) => name === key);
         this.fill(value, copy(fallback, keeps) as GoMap, keeps, [...path, key]);
+        // A map that no layer wrote, such as an empty `global`, now stands for the default's.
+        if (!values.traces?.get(key)) values.copyEntry(defaults, key, value);
       } else if (value instanceof GoMap && fallback !== null) {
         this.#warnOfClash(values, key, fallback, path);
       }

@@ -180,6 +180,7 @@ export class SchemaDocument {
   /** Only references that the root leads to have to resolve. */
   #link(): void {
     const reached = new Set<Json>([this.root.schema]);
+    for (const schema of this.#resourceOf.keys()) if ('$dynamicAnchor' in schema) reached.add(schema);
     for (const schema of reached) {
       if (!isJsonObject(schema)) continue;
       const resource = this.resourceOf(schema)!;
