@@ -131,18 +131,22 @@ function arrange(outputs: Output[], { profile, noHooks, skipTests }: RenderSetti
   return { printed: ranked.map(({ document }) => document), unprinted };
 }
 
-const verbatim = (name: string, source: Source, traced: boolean): Output => ({
-  name,
-  source,
-  text: source.text,
-  spans: traced ? literalSpans(source) : undefined,
-});
-
 const crdsOf = ({ chart, outputFolder }: ChartInstance, traced: boolean): RenderedDocument[] =>
-  chart.crds.map(({ name, source }) => ({ ...verbatim(`${outputFolder}/${name}`, source, traced), role: 'crd' }));
+  chart.crds.map((file) => ({
+    role: 'crd',
+    name: `${outputFolder}/${file.name}`,
+    bytes: file.bytes,
+    spans: traced ? literalSpans(file.source) : undefined,
+    get source() {
+      return file.source;
+    },
+    get text() {
+      return file.source.text;
+    },
+  }));
 
 function rawDocuments(source: Source, traced: boolean): RenderedDocument[] {
-  const output = verbatim(source.name, source, traced);
+  const output = { name: source.name, source, text: source.text, spans: traced ? literalSpans(source) : undefined };
   const pieces = splitDocuments(source.text.replace(/^\ufeff/, ' '), false);
   return readManifests(source, pieces).map((manifest) => cut('raw', output, manifest));
 }

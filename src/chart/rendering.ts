@@ -24,6 +24,8 @@ export interface RenderedDocument {
   /** The template, CRD file or raw manifest. */
   readonly source: Source;
   readonly text: string;
+  /** The same as `text`, for a file that is printed as it is and so need never be decoded. */
+  readonly bytes?: Uint8Array;
   /** Of `text`; only in traced mode. */
   readonly spans: Spans | undefined;
 }

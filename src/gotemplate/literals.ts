@@ -37,12 +37,14 @@ export function unquote(literal: string): string | undefined {
   return text.isWellFormed() ? text : fromBytes(toBytes(text));
 }
 
+const SMALL_INTEGER = /^(?:0|[1-9]\d{0,8})$/;
 const INTEGER = /^([+-]?)(0[xX](?:_?[\da-fA-F])+|0[bB](?:_?[01])+|0[oO](?:_?[0-7])+|0(?:_?[0-7])*|[1-9](?:_?\d)*)$/;
 const DECIMAL = /^[+-]?(?:\d(?:_?\d)*\.?(?:\d(?:_?\d)*)?|\.\d(?:_?\d)*)(?:[eE][+-]?\d(?:_?\d)*)?$/;
 const HEX_FLOAT = /^([+-]?)0[xX]([\da-fA-F]*)\.?([\da-fA-F]*)[pP]([+-]?\d+)$/;
 
 /** A number literal: int where it is written as an integer, else float64. `overflow` fits only uint64. */
 export function parseNumber(literal: string): Int | number | 'overflow' | undefined {
+  if (SMALL_INTEGER.test(literal)) return int(Number(literal));
   const [, sign, digits] = INTEGER.exec(literal) ?? [];
   const bare = literal.replaceAll('_', '');
   if (digits !== undefined) {

@@ -1,11 +1,12 @@
 import { FathomError } from '../model/errors.ts';
 import type { FunctionTable } from '../model/function.ts';
 import { checkLimit } from '../model/limits.ts';
+import { remembered } from '../model/memo.ts';
 import type { Source } from '../model/source.ts';
 import { int, type Value } from '../model/value.ts';
 import { parseNumber, unquote } from './literals.ts';
 import { Scope } from './scope.ts';
-import { type Operand, type Pipeline, UNBOUND_SLOT } from './syntax.ts';
+import { type ActionPipeline, type DeferredPipeline, type Operand, type Pipeline, UNBOUND_SLOT } from './syntax.ts';
 
 // Names outside ASCII are rare and their character classes are slow to build, so they are checked afterwards.
 const WORD = /[\w\x80-\uffff]*/y;
@@ -15,14 +16,20 @@ const STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"/y;
 const CHARACTER = /'[^'\\\n]*(?:\\.[^'\\\n]*)*'/y;
 const NUMBER = /[+-]?(?:0[xX][\w.]*(?:(?<=[pP])[+-]\w*)?|\w*(?:\.\w*)?(?:(?<=[eE])[+-]\w*)?)/y;
 const NON_ASCII = /[\x80-\uffff]/;
-const NO_SLOTS: readonly number[] = [];
+const UP_TO_CLOSE = /[^"`'}]*(?:(?:"[^"\\\n]*(?:\\.[^"\\\n]*)*"|`[^`]*`)[^"`'}]*)*(?=\}\})/y;
+const NO_SLOTS = [] as const;
+const MOST_KNOWN_PIPELINES = 100_000;
 const KEYWORD_CONSTANTS = new Map<string, Value>([
   ['true', true],
   ['false', false],
   ['nil', null],
 ]);
 
+const isDigit = (code: number) => code >= 48 && code <= 57;
 export const isSpace = (code: number): boolean => code === 32 || code === 10 || code === 9 || code === 13;
+
+/** For each function table: the pipelines that parsed and declare nothing, with the variables that they use. */
+const knownPipelines = new WeakMap<FunctionTable, Map<string, readonly string[]>>();
 
 /** Reads what stands between `{{` and `}}`. */
 export class PipelineParser {
@@ -32,11 +39,22 @@ export class PipelineParser {
   protected scope = new Scope();
   protected depth = 0;
   private readonly functions: FunctionTable;
+  private readonly known: Map<string, readonly string[]>;
+  private usedVariables: readonly string[] = NO_SLOTS;
 
   constructor(source: Source, functions: FunctionTable) {
     this.source = source;
     this.text = source.text;
     this.functions = functions;
+    this.known = remembered(knownPipelines, functions, () => new Map());
+    if (this.known.size > MOST_KNOWN_PIPELINES) this.known.clear();
+  }
+
+  parseDeferred({ start, bindings, dotSlot }: DeferredPipeline): Pipeline {
+    this.at = start;
+    this.scope.bindings = bindings;
+    this.scope.dotSlot = dotSlot;
+    return this.pipeline('command');
   }
 
   protected fail(message: string, offset = this.at, hint?: string): never {
@@ -94,8 +112,27 @@ export class PipelineParser {
     );
   }
 
+  /** The rest of an action, up to its closing `}}`. */
+  protected actionPipeline(context: string): ActionPipeline {
+    this.peek();
+    const { scope, at: start } = this;
+    const { bindings, dotSlot } = scope;
+    const written = this.match(UP_TO_CLOSE);
+    const variables = written === undefined ? undefined : this.known.get(written);
+    if (variables && (variables.length === 0 || variables.every((name) => scope.find(name) !== undefined))) {
+      if (this.text.charCodeAt(this.at - 1) === 45) this.at--;
+      return { kind: 'deferred', start, end: this.at, slots: NO_SLOTS, bindings, dotSlot };
+    }
+    this.at = start;
+    this.usedVariables = NO_SLOTS;
+    const pipeline = this.pipeline(context);
+    if (written !== undefined && scope.bindings === bindings && this.isAtClose())
+      this.known.set(written, this.usedVariables);
+    return pipeline;
+  }
+
   /** Stops before the closing `}}` or `)`. */
-  protected pipeline(context: string): Pipeline {
+  private pipeline(context: string): Pipeline {
     const declared = this.peek() === 36 ? this.declaration(context) : undefined;
     this.peek();
     const start = this.at;
@@ -168,10 +205,9 @@ export class PipelineParser {
     if (code === 40) return this.parenthesized();
     if (code === 36) return this.variable();
     if (code === 39) return this.character();
-    const isDigitAt = (offset: number) => this.text[offset]! >= '0' && this.text[offset]! <= '9';
-    if (code === 46 && !isDigitAt(start + 1))
+    if (code === 46 && !isDigit(this.text.charCodeAt(start + 1)))
       return { kind: 'variable', start, end: ++this.at, slot: this.scope.dotSlot };
-    if (code === 46 || code === 43 || code === 45 || isDigitAt(start)) return this.number();
+    if (code === 46 || code === 43 || code === 45 || isDigit(code)) return this.number();
     const name = this.word();
     if (name === '') this.unexpected('command');
     if (Object.hasOwn(this.functions, name)) return { kind: 'function', start, end: this.at, name };
@@ -202,6 +238,7 @@ export class PipelineParser {
     const name = `$${this.word()}`;
     const slot =
       this.scope.find(name) ?? this.fail(`undefined variable "${name}"`, start, `Declare it first, with ${name} := ….`);
+    if (name !== '$') this.usedVariables = [...this.usedVariables, name];
     return { kind: 'variable', start, end: this.at, slot };
   }
 

@@ -95,7 +95,7 @@ class FileParser extends PipelineParser {
         if (this.scope.rangeDepth === 0) this.fail(`{{${keyword}}} outside {{range}}`, start);
         return { kind: keyword, start, end: this.closeAction(keyword) };
       default: {
-        const pipeline = this.pipeline('command');
+        const pipeline = this.actionPipeline('command');
         return { kind: 'action', start, end: this.closeAction('command'), pipeline };
       }
     }
@@ -104,10 +104,10 @@ class FileParser extends PipelineParser {
   private control(kind: Control['kind'], start: number): Control {
     checkLimit('template-depth', ++this.depth);
     const { scope } = this;
-    const { size: outerSize, dotSlot: outerDot, slotCount: outerSlots } = scope;
-    const pipeline = this.pipeline(kind);
+    const { bindings: outerBindings, dotSlot: outerDot, slotCount: outerSlots } = scope;
+    const pipeline = this.actionPipeline(kind);
     const end = this.closeAction(kind);
-    const sizeBeforeBody = scope.size;
+    const bindingsBeforeBody = scope.bindings;
     const assignedBefore = scope.assigned.length;
     const dotSlot = kind === 'if' ? outerDot : scope.newSlot();
 
@@ -119,11 +119,11 @@ class FileParser extends PipelineParser {
 
     let otherwise = NO_STATEMENTS;
     if (this.ending === 'else') {
-      scope.unbindFrom(sizeBeforeBody);
+      scope.unbindSince(bindingsBeforeBody);
       otherwise = this.elseBranch(kind);
     }
     this.expectEnd(kind, start);
-    scope.forgetFrom(outerSize);
+    scope.bindings = outerBindings;
     this.depth--;
     const assignedSlots =
       scope.assigned.length === assignedBefore
@@ -158,7 +158,7 @@ class FileParser extends PipelineParser {
   private templateCall(keyword: 'template' | 'block', start: number): TemplateCall {
     const name = this.quoted(`${keyword} clause`);
     this.peek();
-    const pipeline = keyword === 'template' && this.isAtClose() ? undefined : this.pipeline(`${keyword} clause`);
+    const pipeline = keyword === 'template' && this.isAtClose() ? undefined : this.actionPipeline(`${keyword} clause`);
     const end = this.closeAction(keyword);
     if (keyword === 'block') this.namedBody(keyword, name, start);
     return { kind: 'template', start, end, name, pipeline };

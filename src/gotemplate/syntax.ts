@@ -33,13 +33,13 @@ export interface Text extends Range {
 
 export interface Action extends Range {
   readonly kind: 'action';
-  readonly pipeline: Pipeline;
+  readonly pipeline: ActionPipeline;
 }
 
 /** Its range is that of the opening action. */
 export interface Control extends Range {
   readonly kind: 'if' | 'with' | 'range';
-  readonly pipeline: Pipeline;
+  readonly pipeline: ActionPipeline;
   readonly body: readonly Statement[];
   readonly otherwise: readonly Statement[];
   /** The dot inside `body`. */
@@ -51,7 +51,7 @@ export interface Control extends Range {
 export interface TemplateCall extends Range {
   readonly kind: 'template';
   readonly name: string;
-  readonly pipeline: Pipeline | undefined;
+  readonly pipeline: ActionPipeline | undefined;
 }
 
 export interface Jump extends Range {
@@ -64,6 +64,22 @@ export interface Pipeline extends Range {
   readonly isAssignment: boolean;
   /** Each command is its operands; the first is what is called. */
   readonly commands: readonly (readonly Operand[])[];
+}
+
+/** Charts repeat themselves, so a pipeline whose text is known to be valid is parsed only if it is run. */
+export interface DeferredPipeline extends Range {
+  readonly kind: 'deferred';
+  readonly slots: readonly [];
+  readonly bindings: Binding;
+  readonly dotSlot: number;
+}
+
+export type ActionPipeline = Pipeline | DeferredPipeline;
+
+export interface Binding {
+  readonly name: string;
+  readonly slot: number;
+  readonly outer: Binding | undefined;
 }
 
 export type Operand = Constant | Variable | FunctionName | Pipeline | Chain;

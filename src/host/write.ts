@@ -23,6 +23,22 @@ export function writeTo(descriptor: 1 | 2, data: string | Uint8Array): void {
   }
 }
 
+const BATCH_LENGTH = 1 << 16;
+
+/** Joins small texts to save system calls, and leaves large ones as they are to save copying. */
+export function writeChunks(descriptor: 1 | 2, chunks: readonly (string | Uint8Array)[]): void {
+  let batch = '';
+  for (const chunk of chunks) {
+    if (typeof chunk === 'string' && batch.length + chunk.length < BATCH_LENGTH) batch += chunk;
+    else {
+      writeTo(descriptor, batch);
+      writeTo(descriptor, chunk);
+      batch = '';
+    }
+  }
+  writeTo(descriptor, batch);
+}
+
 /** Either the whole new file is there afterwards, or the old one. A link and the file's mode are kept. */
 export function writeFileAtomically(path: string, data: string | Uint8Array): void {
   let draft: string | undefined;

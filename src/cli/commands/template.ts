@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
-import { outputFiles, printRendering } from '../../chart/print.ts';
+import { outputFiles, printChunks } from '../../chart/print.ts';
 import type { Release } from '../../chart/release.ts';
 import { renderRelease } from '../../chart/render.ts';
 import type { Rendering } from '../../chart/rendering.ts';
-import { writeFileAtomically, writeTo } from '../../host/write.ts';
+import { writeChunks, writeFileAtomically, writeTo } from '../../host/write.ts';
 import { FathomError } from '../../model/errors.ts';
 import { loadTarget } from '../../targets/load.ts';
 import type { ExitStatus, Invocation } from '../command.ts';
@@ -33,7 +33,7 @@ function emit(rendering: Rendering, { options, host }: Invocation): void {
   for (const { message } of rendering.merged.warnings) host.notify(`warning: ${message}`);
   const { outputDir, releaseName, showOnly } = options;
   if (typeof outputDir !== 'string') {
-    writeTo(1, printRendering(rendering, { showOnly: showOnly as string[] | undefined }));
+    writeChunks(1, printChunks(rendering, { showOnly: showOnly as string[] | undefined }));
     return;
   }
   const folder = releaseName ? `${outputDir}/${rendering.release.name}` : outputDir;
