@@ -1,5 +1,5 @@
 import { formatValue } from '../gotemplate/format.ts';
-import type { Note } from '../model/errors.ts';
+import { FathomError, type Note } from '../model/errors.ts';
 import type { HelmProfile } from '../model/profile.ts';
 import { deepCopy, GoMap, type KeyPath, STRING_MAP, type Value } from '../model/value.ts';
 import { Coalescer } from '../values/coalesce.ts';
@@ -17,6 +17,10 @@ function readImport(entry: Value): Import[] {
   if (!(entry instanceof GoMap) || entry.type === STRING_MAP) return [];
   return [{ child: formatValue(entry.get('child') ?? null), parent: formatValue(entry.get('parent') ?? null) }];
 }
+
+const containsItself = (value: Value, outer: readonly Value[] = []): boolean =>
+  value instanceof GoMap &&
+  (outer.includes(value) || [...value.values()].some((item) => containsItself(item, [...outer, value])));
 
 /**
  * Rewrites the defaults of each chart that has a `dependencies` list: its subcharts' defaults, its globals and its
@@ -49,12 +53,20 @@ export function foldDefaults(
         warnings.push({ message, place: requirement.place });
         continue;
       }
+      // A later import to the same place writes into the subchart's own map, unless that is empty.
+      const shared = table.size > 0 ? table : new GoMap();
       const nested = to.reduceRight((inner, key) => {
         const outer = new GoMap();
         outer.setTraced(key, inner, traceAt(folded, from));
         return outer;
-      }, table);
+      }, shared);
       coalescer.fill(imported, nested, true, path);
+      if (containsItself(imported)) {
+        throw new FathomError(`import-values puts ${formatKey([...path, ...from])} inside itself`, {
+          place: requirement.place,
+          hint: 'Import it to one place only.',
+        });
+      }
     }
   }
   node.foldedDefaults = imported.size > 0 ? coalescer.fill(deepCopy(folded), imported, true, path) : folded;

@@ -1,5 +1,6 @@
 /** Fills the gaps in a tree of values from the defaults of a chart and its subcharts, as Helm's "coalescing" does. */
 import { FathomError, type Note } from '../model/errors.ts';
+import { checkLimit } from '../model/limits.ts';
 import type { HelmProfile } from '../model/profile.ts';
 import { deepCopy, GoMap, type KeyPath, type Value } from '../model/value.ts';
 import { describeKind } from './assign.ts';
@@ -54,6 +55,7 @@ export class Coalescer {
 
   /** Moves into `strong` what only `weak` has, at every depth. The maps that move are shared, not copied. */
   fill(strong: GoMap, weak: GoMap, keepsNulls: boolean, path: KeyPath): GoMap {
+    checkLimit('yaml-depth', path.length);
     for (const [key, fallback] of weak) {
       const value = strong.get(key);
       if (value === undefined) strong.copyEntry(weak, key);

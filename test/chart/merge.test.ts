@@ -64,3 +64,11 @@ test.for([
 ])('a failure caused by %s has a place in plain mode too', ([name, text, message]) => {
   expect(failureOf(() => mergeValues(releaseOf({ ...FILES, [name]: text }, ['-f', 'prod.yaml'])))).toBe(message);
 });
+
+test('imports that put a map inside itself are refused, where Helm overflows its stack', () => {
+  const imports = '[{child: net, parent: a}, {child: net, parent: a.b}]';
+  const chart = chartYaml('demo', `dependencies:\n- {name: db, version: 0.1.0, import-values: ${imports}}`);
+  expect(failureOf(() => mergeValues(releaseOf({ ...FILES, 'chart/Chart.yaml': chart })))).toBe(
+    'chart/Chart.yaml:5:3: import-values puts db.net inside itself',
+  );
+});
