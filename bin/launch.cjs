@@ -5,12 +5,14 @@ const { setFlagsFromString } = require('node:v8');
 const { Script } = require('node:vm');
 
 const BUNDLE = join(__dirname, '../dist/cli.cjs');
-const CODE_CACHE = `${BUNDLE}.cache`;
+
+/** Loading a cache takes time too, so `template` has one with no code for explaining. */
+const codeCacheFor = (command) => join(__dirname, `../dist/${command === 'template' ? 'template' : 'explain'}.cache`);
 
 /** A run is short, so optimising early and collecting a small heap often cost more than they gain. */
 function tuneV8() {
   const major = Number.parseInt(process.versions.v8, 10);
-  if (major <= 11) setFlagsFromString(process.env.XF || '--interrupt-budget=4000000');
+  if (major <= 11) setFlagsFromString('--interrupt-budget=4000000');
   else setFlagsFromString('--invocation-count-for-turbofan=100000 --invocation-count-for-maglev=20000');
   setFlagsFromString('--semi-space-growth-factor=16');
   // Helm allows a thousand nested includes, which is more than the default stack holds.
@@ -19,7 +21,7 @@ function tuneV8() {
 
 function readCodeCache() {
   try {
-    return readFileSync(CODE_CACHE);
+    return readFileSync(codeCacheFor(process.argv[2]));
   } catch {
     return undefined;
   }
@@ -33,4 +35,4 @@ function launch() {
   return script;
 }
 
-module.exports = { CODE_CACHE, launch };
+module.exports = { codeCacheFor, launch };

@@ -1,11 +1,12 @@
-// Bundles the command and the library into dist/. With --types it also writes the library's declarations.
+// Bundles the command into dist/, and with --library the library and its declarations too.
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const common = { bundle: true, platform: 'node', target: 'node20', packages: 'external', logLevel: 'warning' };
 
-rmSync('dist/cli.cjs.cache', { force: true });
+// V8 tells bundles apart only by their length, so no code cache may outlive its own.
+rmSync('dist', { recursive: true, force: true });
 await build({
   ...common,
   entryPoints: ['src/cli/main.ts'],
@@ -19,4 +20,20 @@ await build({
   banner: { js: '(function (require, __filename, __dirname) {' },
   footer: { js: '})' },
 });
-execFileSync(process.execPath, ['scripts/code-cache.cjs'], { stdio: ['ignore', 'ignore', 'inherit'] });
+
+const node = (...args) => execFileSync(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
+const warmUp = ['warm', 'scripts/warm-up', '-f', 'scripts/warm-up/values.yaml', '--set', 'name=hot', '--include-crds'];
+node('scripts/code-cache.cjs', 'template', ...warmUp);
+node('scripts/code-cache.cjs', 'why', 'name', ...warmUp);
+
+if (process.argv.includes('--library')) {
+  await build({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.js', format: 'esm' });
+  node(
+    'node_modules/typescript/bin/tsc',
+    '--declaration',
+    '--emitDeclarationOnly',
+    '--noCheck',
+    '--outDir',
+    'dist/types',
+  );
+}
