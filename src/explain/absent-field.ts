@@ -1,13 +1,14 @@
 import { renderRelease } from '../chart/render.ts';
-import type { SkippedBranch } from '../gotemplate/trace-log.ts';
+import type { SkippedBranch, TraceLog } from '../gotemplate/trace-log.ts';
 import { FathomError } from '../model/errors.ts';
 import type { Condition } from '../model/trace.ts';
 import type { KeyPath } from '../model/value.ts';
 import { formatKey } from '../values/key-path.ts';
 import type { Analysis } from './analysis.ts';
 import { isResource } from './blame.ts';
-import { describeDecision, excerptAt } from './citation.ts';
+import { excerptAt } from './citation.ts';
 import { Manifest } from './manifest.ts';
+import { describeObstacles, obstaclesOf } from './obstacles.ts';
 import { describeDisabled, type Reason } from './reasons.ts';
 import { chartsOf } from './value-tree.ts';
 
@@ -35,12 +36,8 @@ function appears(
 }
 
 /** The skipped branches whose text looks as if it held the field, likeliest first. */
-function suspects(
-  branches: readonly SkippedBranch[],
-  manifest: Manifest | undefined,
-  resource: string,
-  path: KeyPath,
-): SkippedBranch[] {
+function suspects(log: TraceLog, manifest: Manifest | undefined, resource: string, path: KeyPath): SkippedBranch[] {
+  const branches = log.skippedBranches();
   const [kind = '', name = ''] = resource.split('/');
   const keys = path.slice(manifest?.nearestField(path)?.path.length ?? 0).filter((step) => typeof step === 'string');
   const printsKind = (branch: SkippedBranch) => branch.text.toLowerCase().includes(`kind: ${kind.toLowerCase()}`);
@@ -53,9 +50,8 @@ function suspects(
   const named = new Set(
     found.filter((branch) => !manifest && branch.text.includes(`name: ${name}\n`)).map((branch) => branch.file),
   );
-  return found.sort(
-    (a, b) => Number(named.has(b.file)) - Number(named.has(a.file)) || a.blockedBy.length - b.blockedBy.length,
-  );
+  const costs = new Map(found.map((branch) => [branch, obstaclesOf(log, branch).size + branch.blockedBy.length]));
+  return found.sort((a, b) => Number(named.has(b.file)) - Number(named.has(a.file)) || costs.get(a)! - costs.get(b)!);
 }
 
 /** The condition or disabled subchart that keeps a field or resource out, proved by rendering without it. */
@@ -66,12 +62,10 @@ export function reasonForAbsence(
   path: KeyPath,
 ): Reason | undefined {
   const { rendering, merged, secrets } = analysis;
-  for (const { blockedBy } of suspects(rendering!.log!.skippedBranches(), manifest, resource, path).slice(
-    0,
-    MOST_TRIALS,
-  )) {
+  for (const branch of suspects(rendering!.log!, manifest, resource, path).slice(0, MOST_TRIALS)) {
+    const { blockedBy } = branch;
     if (!appears(analysis, blockedBy, resource, path)) continue;
-    const conditions = blockedBy.map((condition) => describeDecision(condition, secrets));
+    const conditions = describeObstacles(rendering!.log!, branch, secrets);
     return { kind: 'behind-condition', template: excerptAt(blockedBy.at(-1)!.place, secrets), conditions };
   }
   for (const chart of manifest ? [] : chartsOf(merged!.root)) {

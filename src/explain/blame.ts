@@ -1,6 +1,6 @@
 import { compilePathPattern } from '../chart/glob.ts';
 import { printRendering } from '../chart/print.ts';
-import { dependenciesOf } from '../model/dependencies.ts';
+import { dependenciesOf, leavesOf } from '../model/dependencies.ts';
 import { remembered } from '../model/memo.ts';
 import { placeInSpan, spanIndexAt } from '../model/spans.ts';
 import type { Leaf, Origin, Span } from '../model/trace.ts';
@@ -21,7 +21,9 @@ export interface BlamedLine {
   /** The values in the text. */
   readonly from: readonly Citation[];
   /** The values that decided that it is there. */
-  readonly when: readonly Citation[];
+  readonly when: readonly (Citation & {
+    /** It chose among values, and no `if` around the line tests it. */ readonly isChoice?: true;
+  })[];
   /** What else is in it or decided it: `.Release.Name`, `.Capabilities`, randomness, keys that are not set. */
   readonly inputs: readonly Citation[];
 }
@@ -128,13 +130,8 @@ function lineBlamer({ secrets }: Analysis, { isWantedLayer, withIncludes }: Blam
       const parts = spansOfLine(spans!.spans, text, start, end);
       if (touchesLayer && !parts.some((span) => touchesLayer(span.from) || touchesLayer(span.when))) continue;
       const from = new Set(parts.flatMap((span) => [...dependenciesOf(span.from).from]));
-      const when = new Set(
-        parts.flatMap((span) => [
-          ...dependenciesOf(span.from).when,
-          ...dependenciesOf(span.when).from,
-          ...dependenciesOf(span.when).when,
-        ]),
-      );
+      const around = new Set(parts.flatMap((span) => leavesOf(span.when)));
+      const when = new Set([...around, ...parts.flatMap((span) => [...dependenciesOf(span.from).when])]);
       const lead = parts.find((span) => span.end > span.start) ?? parts[0];
       const first = Math.max(start + Math.max(text.slice(start, end).search(/\S/), 0), lead?.start ?? 0);
       lines.push({
@@ -143,7 +140,9 @@ function lineBlamer({ secrets }: Analysis, { isWantedLayer, withIncludes }: Blam
         template: locate((lead && placeInSpan(lead, first)) ?? { source, offset: 0 }),
         ...(withIncludes && { includes: callLocations(lead?.calls) }),
         from: [...from].filter((leaf) => leaf.kind === 'origin').map(citeOnce),
-        when: [...when].filter((leaf) => leaf.kind === 'origin' && !from.has(leaf)).map(citeOnce),
+        when: [...when]
+          .filter((leaf) => leaf.kind === 'origin' && !from.has(leaf))
+          .map((leaf) => (around.has(leaf) ? citeOnce(leaf) : { ...citeOnce(leaf), isChoice: true as const })),
         inputs: distinct([...from, ...when].filter((leaf) => leaf.kind !== 'origin')),
       });
     }

@@ -24,6 +24,10 @@ export interface Problem {
 }
 
 const MOST_VALUES = 4;
+const HIDDEN_CAUSE = `the cause would show a ${MASK}; add --show-secrets to see it`;
+
+const isInSecretText = (error: FathomError, secrets: Secrets) =>
+  error instanceof TemplateError && secrets.taints(error.actionTrace);
 
 /** With the analysis that failed, it also names the values behind the failure. */
 export function describeFailure(error: FathomError, analysis?: Pick<Analysis, 'merged' | 'secrets'>): Problem {
@@ -47,25 +51,25 @@ export function describeFailure(error: FathomError, analysis?: Pick<Analysis, 'm
       ...(invalid ? [{ message: 'it printed', at: invalid.output }] : []),
       ...[...valueNotes, ...error.notes].map(describe),
     ],
-    hint: invalid?.hint ?? (error.hint && secrets.scrub(error.hint)),
+    hint: invalid?.hint ?? (error.hint && !isInSecretText(error, secrets) ? secrets.scrub(error.hint) : undefined),
   };
 }
 
-function valuesBehind({ trace, args }: TemplateError): Leaf[] {
+function valuesBehind({ trace, args, actionTrace }: TemplateError): Leaf[] {
   // `required` fails for its last argument; the first is only the message.
-  return args.length > 0 ? args.toReversed().flatMap((argument) => mainLeaves(argument.trace)) : mainLeaves(trace);
+  return args.length > 0
+    ? [...args.toReversed().flatMap((argument) => mainLeaves(argument.trace)), ...mainLeaves(actionTrace)]
+    : mainLeaves(trace);
 }
 
 /** A function's message may quote its arguments, in any form. */
 function maskedMessage(error: FathomError, secrets: Secrets): string {
+  if (isInSecretText(error, secrets)) return `in the text given to tpl: ${HIDDEN_CAUSE}`;
   const tainted = error instanceof TemplateError ? error.args.filter(({ trace }) => secrets.taints(trace)) : [];
   let { message } = error;
   for (const { value, trace } of tainted) {
     if (typeof value !== 'string' || !message.includes(value)) {
-      message = message.replace(
-        /(error calling \w+: ).*/s,
-        `$1the cause would show a ${MASK}; add --show-secrets to see it`,
-      );
+      message = message.replace(/(error calling \w+: ).*/s, `$1${HIDDEN_CAUSE}`);
     } else if (value !== '') {
       const masked = applyCovers(value, secrets.covers(new SpansBuilder().copy(trace, 0, value.length).build()));
       message = message.replaceAll(value, () => masked);

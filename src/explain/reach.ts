@@ -32,9 +32,10 @@ export interface Hit {
 
 /**
  * Where the leaves that `match` wants show in one manifest. A condition is reported once, at the highest field that
- * stands under it. With `isWhole`, the leaves are a whole map or list, whose own shape is not worth a mention.
+ * stands under it. `switches` matches the leaves that are worth that even where the field also holds some
+ * of them: not so a list that is looped over, or a map that is printed if it is not empty.
  */
-export function hitsIn(manifest: Manifest, match: Matcher, isWhole: boolean): Hit[] {
+export function hitsIn(manifest: Manifest, match: Matcher, switches: Matcher = match): Hit[] {
   const { spans, text } = manifest.document;
   const touched = spans?.spans.filter((span) => !span.isGap && (match(span.from) || match(span.when))) ?? [];
   if (!spans || touched.length === 0) return [];
@@ -68,7 +69,8 @@ export function hitsIn(manifest: Manifest, match: Matcher, isWhole: boolean): Hi
     if (children.length === 0) return own.slice(0, 1).map((span) => ({ manifest, field, span, how: 'condition' }));
     if (!isUnder(field.start) || !isUnder(field.end - 1)) return inner;
     const values = inner.filter((hit) => hit.how === 'value');
-    if (values.length > 0 && (isWhole || values.length === inner.length)) return values;
+    const isSwitched = switches(spanAt(spans, field.start)!.when) !== 0;
+    if (values.length > 0 && (!isSwitched || values.length === inner.length)) return values;
     return [{ manifest, field, span: spanAt(spans, field.start)!, how: 'condition' }, ...values];
   };
 
@@ -77,9 +79,9 @@ export function hitsIn(manifest: Manifest, match: Matcher, isWhole: boolean): Hi
   return outsideFields ? [{ manifest, field: undefined, span: outsideFields, how: 'value' }] : hits;
 }
 
-export function reachesOf(analysis: Analysis, match: Matcher, isWhole: boolean): Reach[] {
+export function reachesOf(analysis: Analysis, match: Matcher, switches: Matcher = match): Reach[] {
   return analysis.manifests
-    .flatMap((manifest) => hitsIn(manifest, match, isWhole))
+    .flatMap((manifest) => hitsIn(manifest, match, switches))
     .map((hit) => describeHit(analysis, hit, match));
 }
 

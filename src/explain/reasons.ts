@@ -1,9 +1,9 @@
-import type { SkippedBranch, TraceLog } from '../gotemplate/trace-log.ts';
 import type { Place } from '../model/source.ts';
 import type { KeyPath } from '../model/value.ts';
 import { formatKey, startsWith } from '../values/key-path.ts';
 import type { Analysis } from './analysis.ts';
-import { type Citation, cite, type Decision, describeDecision, type Excerpt, excerptAt } from './citation.ts';
+import { type Citation, cite, type Decision, type Excerpt, excerptAt } from './citation.ts';
+import { blockedReads, describeObstacles } from './obstacles.ts';
 import type { Reach } from './reach.ts';
 import type { Secrets } from './secrets/secrets.ts';
 import { AS_DATA, type Matcher } from './trace-matcher.ts';
@@ -19,8 +19,6 @@ export type Reason =
   | { readonly kind: 'only-in-notes' }
   | { readonly kind: 'read-without-effect'; readonly template: Excerpt }
   | { readonly kind: 'unread' };
-
-const MOST_PLACES = 3;
 
 const subchartName = ({ instance }: PlacedChart) => formatKey(instance.path);
 
@@ -60,7 +58,7 @@ export function reasonsForNoEffect(analysis: Analysis, path: KeyPath, match: Mat
     ({ branch, place }): Reason => ({
       kind: 'behind-condition',
       template: excerptAt(place, secrets),
-      conditions: branch.blockedBy.map((condition) => describeDecision(condition, secrets)),
+      conditions: describeObstacles(log, branch, secrets),
     }),
   );
   const isInNotes = rendering!.unprinted.some(({ role, spans }) => role === 'notes' && match(spans));
@@ -68,23 +66,6 @@ export function reasonsForNoEffect(analysis: Analysis, path: KeyPath, match: Mat
   if (reasons.length > 0) return reasons;
   const read = [...log.reads].find(([leaf]) => match(leaf));
   return [read ? { kind: 'read-without-effect', template: excerptAt(read[1], secrets) } : { kind: 'unread' }];
-}
-
-/** The skipped branches that would read the key: those behind the fewest conditions, one for each first condition. */
-export function blockedReads(log: TraceLog, match: Matcher): { branch: SkippedBranch; place: Place }[] {
-  const reading = log.skippedBranches().flatMap((branch) => {
-    const read = [...branch.reads].find(([leaf]) => match(leaf));
-    return read ? [{ branch, place: read[1] }] : [];
-  });
-  const isInNotes = ({ branch }: { branch: SkippedBranch }) => Number(branch.file.endsWith('NOTES.txt'));
-  reading.sort((a, b) => isInNotes(a) - isInNotes(b) || a.branch.blockedBy.length - b.branch.blockedBy.length);
-  const fewest = reading.filter(
-    (read) =>
-      isInNotes(read) === isInNotes(reading[0]!) &&
-      read.branch.blockedBy.length === reading[0]!.branch.blockedBy.length,
-  );
-  const firsts = distinctPlaces(fewest.map(({ branch }) => branch.blockedBy[0]!.place)).slice(0, MOST_PLACES);
-  return firsts.map((first) => fewest.find(({ branch }) => branch.blockedBy[0]!.place === first)!);
 }
 
 function distinctPlaces(places: readonly Place[]): Place[] {

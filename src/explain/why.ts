@@ -66,6 +66,12 @@ export function keyMatcher(tree: ValueTree, path: KeyPath): Matcher {
   );
 }
 
+function keyReaches(analysis: Analysis, tree: ValueTree, path: KeyPath, match = keyMatcher(tree, path)): Reach[] {
+  if (!hasEntries(valueAt(tree.values, path))) return reachesOf(analysis, match);
+  const switches = matcherFor((leaf) => leaf.kind === 'origin' && typeof leaf.value === 'boolean' && match(leaf) !== 0);
+  return reachesOf(analysis, match, switches);
+}
+
 /** A map that is printed whole reads no key by name, so only a trial shows what a missing one would do. */
 function reachesIfSet(analysis: Analysis, path: KeyPath): Reach[] {
   const deleted = claimsOn(analysis.merged!, path).find(({ outcome }) => outcome === 'deleted')?.origin.value;
@@ -74,7 +80,7 @@ function reachesIfSet(analysis: Analysis, path: KeyPath): Reach[] {
     isWhole ? 'set-json' : 'set-string',
     `${formatKey(path)}=${isWhole ? encodeJson(deleted) : 1}`,
   );
-  return trial.merged ? reachesOf(trial, keyMatcher(trial.merged, path), isWhole) : [];
+  return trial.merged ? keyReaches(trial, trial.merged, path) : [];
 }
 
 /** Who set a key, what that overrode, and what it reaches. Undefined where not even the values could be merged. */
@@ -87,11 +93,11 @@ export function whyKey(
   const { rendering, secrets } = analysis;
   const value = valueAt(tree.values, path);
   const match = keyMatcher(tree, path);
-  const reaches = reachesOf(analysis, match, hasEntries(value));
+  const reaches = keyReaches(analysis, tree, path, match);
   const losses = contestsOf(rendering?.log?.losses ?? [], 'loser', match, secrets);
-  const reasons = sideEffects(analysis, path, match).filter(
-    (reason) => reason.kind !== 'keeps-out' || !hasEntries(value),
-  );
+  // That a text or a map is not empty, and so keeps a fallback out, goes without saying.
+  const isSwitch = typeof value === 'boolean' || (reaches.length === 0 && !hasEntries(value));
+  const reasons = sideEffects(analysis, path, match).filter((reason) => reason.kind !== 'keeps-out' || isSwitch);
   const wouldReach = rendering && value === undefined && tree === analysis.merged ? reachesIfSet(analysis, path) : [];
   if (wouldReach.length > 0) reasons.push({ kind: 'would-reach', reaches: wouldReach });
   if (rendering && reaches.length + reasons.length === 0) {

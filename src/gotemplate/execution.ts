@@ -1,8 +1,8 @@
 import { FathomError } from '../model/errors.ts';
 import type { CallContext } from '../model/function.ts';
 import { checkLimit, LimitError, limit } from '../model/limits.ts';
-import { SpansBuilder } from '../model/spans.ts';
-import type { Spans, Trace } from '../model/trace.ts';
+import { SpansBuilder, traceOfRange } from '../model/spans.ts';
+import { join, type Spans, type Trace } from '../model/trace.ts';
 import type { Value } from '../model/value.ts';
 import type { World } from '../model/world.ts';
 import { compileTemplate, NO_VALUE } from './compile.ts';
@@ -136,18 +136,8 @@ export class Execution implements CallContext {
       return rendered.text;
     } catch (error) {
       if (!(error instanceof FathomError) || error.place?.source.text !== text) throw error;
-      // The text may be a secret, so the error moves to the call and shows no excerpt of it.
-      const isParseError = !(error instanceof TemplateError);
-      const notes = isParseError ? [] : error.notes.slice(1);
-      const details = { place: evaluated.place, hint: error.hint, notes };
-      const trace = tracer?.evaluationFailure(evaluated.trace, error);
       if (tracer?.isLenient) return '';
-      throw new TemplateError(
-        `in the text given to tpl: ${error.message}`,
-        details,
-        trace,
-        isParseError ? [] : error.args,
-      );
+      throw failureInText(error, evaluated);
     } finally {
       this.privateDefines = privateDefines;
     }
@@ -227,6 +217,21 @@ export class Execution implements CallContext {
     if (!remembered.has(key)) remembered.set(key, this.call.definition.body.apply(this, args as never[]));
     return remembered.get(key)!;
   }
+}
+
+/** The text may be a secret, so the error moves to the call and shows no excerpt of it. */
+function failureInText(error: FathomError, { place, trace }: Evaluated): TemplateError {
+  const { offset, length = 1 } = error.place!;
+  const action = traceOfRange(trace, offset, offset + length);
+  const inner = error instanceof TemplateError ? error : undefined;
+  const details = { place, hint: error.hint, notes: inner?.notes.slice(1) };
+  return new TemplateError(
+    `in the text given to tpl: ${error.message}`,
+    details,
+    join(inner?.trace, action),
+    inner?.args,
+    action,
+  );
 }
 
 /** V8 ran out of stack or string length before a limit of ours was reached. */

@@ -2,7 +2,7 @@ import { leavesOf } from '../model/dependencies.ts';
 import { FathomError } from '../model/errors.ts';
 import type { Place } from '../model/source.ts';
 import { placeInSpan } from '../model/spans.ts';
-import type { CallChain, Condition, Leaf } from '../model/trace.ts';
+import type { CallChain, Condition, Leaf, Trace } from '../model/trace.ts';
 import type { PrivateDefines } from './execution.ts';
 import type { Frame } from './frame.ts';
 import type { SkippedBranch } from './trace-log.ts';
@@ -28,7 +28,7 @@ const MOST_DEPTH = 40;
  */
 export class Explorer {
   /** The branch that is being explored. */
-  current: (Pending & { readonly reads: Map<Leaf, Place> }) | undefined;
+  current: (Pending & { readonly reads: Map<Leaf, Place>; readonly unmet: (Trace | undefined)[] }) | undefined;
   private readonly pending: Pending[] = [];
   private readonly visits = new Map<object, Map<string, number>>();
   private readonly tracer: Tracer;
@@ -69,7 +69,8 @@ export class Explorer {
   private run(branch: Pending): SkippedBranch {
     const { frame, file, blockedBy } = branch;
     const reads = new Map<Leaf, Place>();
-    this.current = { ...branch, reads };
+    const unmet: (Trace | undefined)[] = [];
+    this.current = { ...branch, reads, unmet };
     Object.assign(this.tracer, { file, calls: branch.calls, when: undefined, isLenient: true });
     Object.assign(frame.execution, {
       privateDefines: branch.privateDefines,
@@ -85,6 +86,6 @@ export class Explorer {
       const place = placeInSpan(span, span.start) ?? blockedBy.at(-1)!.place;
       for (const leaf of leavesOf(span.from)) if (!reads.has(leaf)) reads.set(leaf, place);
     }
-    return { file, blockedBy, reads, text: frame.text };
+    return { file, blockedBy, reads, text: frame.text, unmet };
   }
 }

@@ -24,11 +24,20 @@ export class TemplateError extends FathomError {
   readonly trace: Trace | undefined;
   /** Where a function failed, its arguments: the message may quote them. Only in traced mode. */
   readonly args: readonly TracedValue[];
+  /** Where the failing action is itself in a value, that value: the message may quote it too. */
+  readonly actionTrace: Trace | undefined;
 
-  constructor(message: string, details: ErrorDetails, trace: Trace | undefined, args: readonly TracedValue[] = []) {
+  constructor(
+    message: string,
+    details: ErrorDetails,
+    trace: Trace | undefined,
+    args: readonly TracedValue[] = [],
+    actionTrace?: Trace,
+  ) {
     super(message, details);
     this.trace = trace;
     this.args = args;
+    this.actionTrace = actionTrace;
   }
 }
 

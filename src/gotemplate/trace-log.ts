@@ -36,6 +36,8 @@ export interface SkippedBranch {
   readonly reads: ReadonlyMap<Leaf, Place>;
   /** What it would print, less the branches that it would skip in turn. */
   readonly text: string;
+  /** For the operands that an `and` or `or` never got to: those that would have stopped it too. */
+  readonly unmet: readonly (Trace | undefined)[];
 }
 
 /** What a traced render saw besides its output. */

@@ -1,14 +1,13 @@
 import { dependenciesOf, isLeaf } from '../model/dependencies.ts';
 import { deepTrace, entryTrace, everything, keyTrace } from '../model/entry-trace.ts';
-import type { FathomError } from '../model/errors.ts';
 import type { MapEntry } from '../model/function.ts';
 import { traceOfRange } from '../model/spans.ts';
-import { type CallChain, type Condition, guarded, input, join, joinAll, type Trace } from '../model/trace.ts';
+import { type CallChain, type Condition, guarded, input, joinAll, type Trace } from '../model/trace.ts';
 import { GoMap, isTrue, type Value } from '../model/value.ts';
 import type { Call } from './compile-call.ts';
 import type { Execution } from './execution.ts';
 import { Explorer } from './explorer.ts';
-import { type Evaluator, type Frame, type Operand, type Runner, TemplateError } from './frame.ts';
+import type { Evaluator, Frame, Operand, Runner } from './frame.ts';
 import { printsWholeLines } from './line-shape.ts';
 import type { Action, Control, Range, TemplateCall, Text } from './syntax.ts';
 import type { TracedValue, TraceLog } from './trace-log.ts';
@@ -181,7 +180,10 @@ export class Tracer {
       holds,
       outer: this.when,
     };
-    this.explorer.remember(range, frame, condition, (fork) => operands.map((evaluate) => evaluate(fork)));
+    this.explorer.remember(range, frame, condition, (fork) => {
+      for (const evaluate of operands)
+        if (isTrue(evaluate(fork)) === holds) this.explorer.current!.unmet.push(this.last);
+    });
   }
 
   // Calls
@@ -202,12 +204,6 @@ export class Tracer {
 
   produced(trace: Trace | undefined): void {
     this.running.produced = { trace };
-  }
-
-  /** What a failure inside an evaluated text has to do with: its values, and the value that held the failing action. */
-  evaluationFailure(text: Trace | undefined, error: FathomError): Trace | undefined {
-    const { offset, length = 1 } = error.place!;
-    return join(error instanceof TemplateError ? error.trace : undefined, traceOfRange(text, offset, offset + length));
   }
 
   call(frame: Frame, call: Call, operands: Operand[], traces: (Trace | undefined)[]): Operand {

@@ -4,7 +4,7 @@ import type { Style } from './style.ts';
 import { clip, clipStart, fileAndLine, pad, paragraphs, printable, widthOf } from './text.ts';
 
 const MOST_NOTES = 3;
-const MOST_GUTTER = 22;
+const MOST_GUTTER = 18;
 
 const baseName = (path: string) => path.slice(path.lastIndexOf('/') + 1);
 
@@ -26,9 +26,9 @@ function shortNames(lines: readonly BlamedLine[]): (file: string) => string {
   return (file) => names.get(file) ?? file;
 }
 
-/** An override that the chart offers and nobody used, such as an empty `nameOverride`. */
-const isUnusedHook = ({ layer, value }: Citation) =>
-  layer.endsWith('defaults') && (value === '' || typeof value === 'object');
+/** Of the chart's own defaults, an unused hook such as an empty `nameOverride` and a choice deep in a helper say little. */
+const isWorthNaming = ({ layer, value, isChoice }: BlamedLine['when'][number]) =>
+  !layer.endsWith('defaults') || !(isChoice || value === '' || typeof value === 'object');
 
 export function blameText({ lines }: Blame, style: Style): string {
   const shortName = shortNames(lines);
@@ -47,13 +47,14 @@ function documentLines(document: readonly BlamedLine[], shortName: (file: string
   const home = (lines[0]!.includes?.at(-1) ?? lines[0]!.template!).file;
   const gutters = lines.map(({ template }) =>
     clipStart(
-      template!.file === home ? `${template!.line}` : `${baseName(template!.file)}:${template!.line}`,
+      template!.file === home
+        ? `${template!.line}`
+        : `${baseName(template!.file).replace(/\.tpl$/, '')}:${template!.line}`,
       MOST_GUTTER,
     ),
   );
   const gutterWidth = gutters.reduce((most, gutter) => Math.max(most, gutter.length), 3);
   const room = style.width - gutterWidth - 3;
-  const noteColumn = Math.floor(room * 0.5);
   const blank = style.dim(`${' '.repeat(gutterWidth)} │ `);
   const note = (sign: string, { key, file, line, flag }: Citation) => ({
     sign,
@@ -63,7 +64,7 @@ function documentLines(document: readonly BlamedLine[], shortName: (file: string
 
   let previous = new Set<string>();
   const body = lines.flatMap((line, i) => {
-    const conditions = line.when.filter((citation) => !isUnusedHook(citation));
+    const conditions = line.when.filter(isWorthNaming);
     // A condition is named on the first line that it governs. A map that is merely there decides nothing of interest.
     const isNew = ({ key, value }: Citation) => !previous.has(key) && value !== undefined;
     const kinds = [
@@ -80,7 +81,7 @@ function documentLines(document: readonly BlamedLine[], shortName: (file: string
           text: (sign === 'if' ? style.yellow : style.green)(name) + style.cyan(printable(where)),
         };
       });
-      const more = `  and ${all.length - shown.length} more`;
+      const more = `and ${all.length - shown.length} more`;
       return shown.length < all.length ? [...texts, { width: more.length, text: style.dim(more) }] : texts;
     });
     for (const call of line.includes ?? []) {
@@ -89,13 +90,10 @@ function documentLines(document: readonly BlamedLine[], shortName: (file: string
     }
 
     const text = clip(line.text, room);
-    const column = Math.max(
-      Math.min(noteColumn, room - notes.reduce((most, { width }) => Math.max(most, width), 0)),
-      0,
-    );
-    const isBeside = notes.length > 0 && widthOf(text) < column;
+    const isBeside = notes.length > 0 && widthOf(text) + 2 + notes[0]!.width <= room;
     const rows = notes.map(
-      (entry, index) => (isBeside && index === 0 ? pad(text, column) : blank + ' '.repeat(column)) + entry.text,
+      (entry, index) =>
+        (isBeside && index === 0 ? pad(text, room - entry.width) : blank + pad('', room - entry.width)) + entry.text,
     );
     return [style.dim(`${gutters[i]!.padStart(gutterWidth)} │ `) + (isBeside ? rows.shift() : text), ...rows];
   });

@@ -83,6 +83,11 @@ export function keyAnswerText(answer: KeyAnswer, style: Style, layout: WhyLayout
     [style.bold(clip(headline, style.width))],
     section('Set by, strongest first', chainLines(chain, key, isSet, '  ', style), style),
     section(
+      'Loses inside a template',
+      some(losses, MOST_ITEMS, layout, (loss) => contestLines(loss, 'loser', style)),
+      style,
+    ),
+    section(
       `Reaches ${plural(reaches.length, 'field')}`,
       some(reaches, MOST_REACHES, layout, (reach, i) =>
         reachLines(reach, reach.resource !== reaches[i - 1]?.resource, style),
@@ -90,11 +95,6 @@ export function keyAnswerText(answer: KeyAnswer, style: Style, layout: WhyLayout
       style,
     ),
     hasNoEffect ? [style.bold('Reaches no field'), ...reasonText] : section('Also', reasonText, style),
-    section(
-      'Loses inside a template',
-      some(losses, MOST_ITEMS, layout, (loss) => contestLines(loss, 'loser', style)),
-      style,
-    ),
     suggestions(answer.nearest),
   ]);
 }

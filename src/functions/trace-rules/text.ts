@@ -15,7 +15,7 @@ const part =
   (call) => {
     const result = call.result as string;
     const trace = call.traces.at(-1);
-    if (result === '') return subjectOf(call) === '' ? trace : guarded(undefined, joinAll(call.traces));
+    if (result === '') return subjectOf(call) === '' ? trace : guarded(joinAll([trace]), steering(call));
     const start = locate(subjectOf(call), result, call);
     if (start < 0) return everything(call);
     return guarded(
