@@ -1,0 +1,21 @@
+import { Analysis } from '../../src/explain/analysis.ts';
+import { whyKey } from '../../src/explain/why.ts';
+import { parseKey } from '../../src/values/key-path.ts';
+import { type Files, releaseOf } from './releases.ts';
+
+/** A chart with these defaults and one template, and the user's file `user.yaml` if given. */
+export function analyze(defaults: string, template: string, user?: string, more: Files = {}) {
+  const files = {
+    'chart/values.yaml': defaults,
+    'chart/templates/out.yaml': template,
+    'user.yaml': user ?? '',
+    ...more,
+  };
+  return new Analysis(releaseOf(files, user === undefined ? [] : ['-f', 'user.yaml']));
+}
+
+export const why = (analysis: Analysis, key: string) => whyKey(analysis, parseKey(key))!;
+
+/** The fields that a key reaches; `?` marks those that it reaches as a condition. */
+export const fieldsOf = (analysis: Analysis, key: string) =>
+  why(analysis, key).reaches.map(({ field, how }) => (how === 'value' ? field : `?${field}`));
