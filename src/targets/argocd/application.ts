@@ -1,0 +1,41 @@
+import type { Release } from '../../chart/release.ts';
+import type { Field } from '../field.ts';
+import type { Fleet, FleetIdentity } from '../fleet/fleet.ts';
+import type { Clusters } from './clusters.ts';
+import type { Repositories } from './repositories.ts';
+
+/** What is known of one Argo CD installation. */
+export interface Installation {
+  readonly fleet: Fleet;
+  readonly repositories: Repositories;
+  readonly clusters: Clusters;
+}
+
+/** An Application or ApplicationSet, and what produced it. */
+export interface Declaration {
+  readonly object: Field;
+  /** The Application that deploys it. */
+  readonly parent?: Application;
+  readonly upstream: NonNullable<Release['upstream']>;
+}
+
+export interface Application extends Declaration {
+  readonly identity: FleetIdentity;
+  readonly spec: Field;
+  /** The name, with its namespace in front where that is not Argo CD's own. */
+  readonly instanceName: string;
+}
+
+export function readApplication(declaration: Declaration, { fleet, clusters }: Installation): Application {
+  const { object, parent } = declaration;
+  const spec = object.get('spec');
+  const name = object.get('metadata').get('name').requiredText();
+  const ownNamespace = object.get('metadata').get('namespace').text();
+  const argoNamespace = fleet.config.argocd.namespace;
+  const isElsewhere = argoNamespace !== undefined && ownNamespace !== '' && ownNamespace !== argoNamespace;
+  const instanceName = isElsewhere ? `${ownNamespace}_${name}` : name;
+  const cluster = clusters.nameOf(spec.get('destination'), parent?.identity.cluster);
+  const namespace = spec.get('destination').get('namespace').text() || fleet.options.namespace || 'default';
+  const identity = { id: `${cluster}/${instanceName}`, name, namespace, cluster, app: name };
+  return { ...declaration, identity, spec, instanceName };
+}

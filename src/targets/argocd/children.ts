@@ -1,0 +1,52 @@
+import type { Chart } from '../../chart/chart.ts';
+import type { Release } from '../../chart/release.ts';
+import { renderRelease } from '../../chart/render.ts';
+import type { Rendering } from '../../chart/rendering.ts';
+import { FathomError } from '../../model/errors.ts';
+import { asFailure } from '../fleet/fleet.ts';
+import { remembered } from '../../model/memo.ts';
+import type { Layer } from '../../values/layer.ts';
+import { encodeJson } from '../../yaml/json.ts';
+import type { Application, Declaration } from './application.ts';
+import { API_VERSION, readApplications } from './objects.ts';
+
+const chartMentions = new WeakMap<Chart, boolean>();
+
+const mentionsApi = (chart: Chart): boolean =>
+  remembered(chartMentions, chart, () => {
+    const files = [...chart.templates, ...chart.files.filter((file) => !chart.crds.includes(file))];
+    return (
+      chart.valuesSource?.text.includes(API_VERSION) ||
+      files.some((file) => file.source.text.includes(API_VERSION)) ||
+      chart.subcharts.some(mentionsApi)
+    );
+  });
+
+const textOf = (layer: Layer): string =>
+  layer.form === 'text' ? layer.source.text : layer.form === 'flag' ? layer.argument : encodeJson(layer.values);
+
+/** The release itself cannot be rendered. Its message stays out, since only a traced render can mask it. */
+export class ParentFailure extends FathomError {}
+
+function renderIfParent(release: Release, traced: boolean): Rendering | undefined {
+  try {
+    const isInValues = () => release.layers.some((layer) => textOf(layer).includes(API_VERSION));
+    return release.chart && (mentionsApi(release.chart()) || isInValues()) ? renderRelease(release, { traced }) : undefined;
+  } catch (error) {
+    throw new ParentFailure('its chart does not render', { cause: asFailure(error) });
+  }
+}
+
+/** The Applications and ApplicationSets that a release deploys. A chart is rendered only if it can hold any. */
+export function childrenOf(release: Release, parent: Application | undefined, traced: boolean): Declaration[] {
+  const upstream = release.upstream ?? [];
+  const raw = release.manifests.flatMap(readApplications).map((object) => ({ object, parent, upstream }));
+  const rendering = renderIfParent(release, traced);
+  if (!rendering) return raw;
+  const { documents, merged } = rendering;
+  const behind = traced ? [...upstream, merged] : upstream;
+  const rendered = documents
+    .filter(({ role }) => role === 'manifest' || role === 'hook')
+    .flatMap(({ source, text, spans }) => readApplications({ name: `the output of ${source.name}`, text, spans }));
+  return [...rendered.map((object) => ({ object, parent, upstream: behind })), ...raw];
+}

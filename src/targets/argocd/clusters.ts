@@ -1,0 +1,76 @@
+import { join } from 'node:path';
+import { compareBytes } from '../../model/bytes.ts';
+import type { Source } from '../../model/source.ts';
+import type { Field } from '../field.ts';
+import type { Fleet } from '../fleet/fleet.ts';
+import { filesBelow, MANIFEST_FILE } from '../fleet/raw-manifests.ts';
+import { readObjects } from './objects.ts';
+
+export const IN_CLUSTER = { name: 'in-cluster', server: 'https://kubernetes.default.svc' };
+export const SECRET_TYPE_LABEL = 'argocd.argoproj.io/secret-type';
+
+/** What a cluster Secret says, apart from its credentials. */
+export interface Cluster {
+  readonly name: string;
+  readonly server: string;
+  readonly project: string;
+  readonly metadata: Field;
+}
+
+function readCluster(secret: Field): Cluster {
+  const entry = (key: string) =>
+    secret.get('stringData').get(key).text() || Buffer.from(secret.get('data').get(key).text(), 'base64').toString();
+  const metadata = secret.get('metadata');
+  if (secret.get('sops').isSet && entry('server').startsWith('ENC[')) {
+    throw metadata.error('this cluster Secret is encrypted', 'Name a copy that has only its labels, name and server.');
+  }
+  return { name: entry('name'), server: entry('server'), project: entry('project'), metadata };
+}
+
+const isClusterSecret = (object: Field): boolean =>
+  object.get('kind').value === 'Secret' &&
+  object.get('metadata').get('labels').get(SECRET_TYPE_LABEL).value === 'cluster';
+
+const sameServer = (a: string | undefined, b: string): boolean => a?.replace(/\/+$/, '') === b.replace(/\/+$/, '');
+
+/** The clusters that Argo CD knows. */
+export class Clusters {
+  /** By name; missing where the user has named no file of them. */
+  readonly registered: readonly Cluster[] | undefined;
+  readonly #fleet: Fleet;
+
+  /** `targetFiles` may hold Secrets beside their Applications. */
+  constructor(fleet: Fleet, targetFiles: readonly Source[]) {
+    this.#fleet = fleet;
+    const { files } = fleet.host;
+    const named = fleet.options.clusterSecrets?.map((path) => fleet.absolute(path)) ?? fleet.config.argocd.clusterSecrets;
+    const inFolder = (folder: string) =>
+      filesBelow(files, folder, () => true).flatMap((path) => (MANIFEST_FILE.test(path) ? [join(folder, path)] : []));
+    const paths = named.flatMap((path) => (files.kindOf(path) === 'directory' ? inFolder(path) : [path]));
+    const secrets = (named.length > 0 ? paths.map((path) => fleet.read(path)) : targetFiles)
+      .filter(({ text }) => text.includes(SECRET_TYPE_LABEL))
+      .flatMap(readObjects)
+      .filter(isClusterSecret);
+    const byName = new Map(secrets.map(readCluster).map((cluster) => [cluster.name, cluster]));
+    const sorted = [...byName.values()].sort((a, b) => compareBytes(a.name, b.name));
+    this.registered = named.length + sorted.length > 0 ? sorted : undefined;
+  }
+
+  /** `home` is the cluster that the Application itself was deployed to, if a parent did that. */
+  nameOf(destination: Field, home: string | undefined): string {
+    const [name, server] = [destination.get('name').text(), destination.get('server').text()];
+    if (name && server) throw destination.error('a destination has a name or a server, not both');
+    if (!name && !server) throw destination.error(`${destination.name} needs a name or a server`);
+    if (name && name !== IN_CLUSTER.name) return name;
+    const address = server || IN_CLUSTER.server;
+    return home !== undefined && sameServer(IN_CLUSTER.server, address) ? home : this.nameOfServer(address);
+  }
+
+  nameOfServer(address: string): string {
+    return (
+      [...this.#fleet.config.clusters].find(([, cluster]) => sameServer(cluster.server, address))?.[0] ??
+      this.registered?.find((cluster) => sameServer(cluster.server, address))?.name ??
+      (sameServer(IN_CLUSTER.server, address) ? IN_CLUSTER.name : address.replace(/^\w+:\/\/|\/+$/g, ''))
+    );
+  }
+}

@@ -1,0 +1,144 @@
+import type { Release } from '../../chart/release.ts';
+import { FathomError } from '../../model/errors.ts';
+import { checkLimit } from '../../model/limits.ts';
+import { encodeJson } from '../../yaml/json.ts';
+import { exclusionOf } from '../config.ts';
+import { asFailure } from '../fleet/fleet.ts';
+import type { ReleaseFailure, ReleaseIdentity, Releases } from '../target.ts';
+import { type Application, type Declaration, type Installation, readApplication } from './application.ts';
+import { childrenOf, ParentFailure } from './children.ts';
+import { joinParts } from './join-parts.ts';
+import { isSet } from './objects.ts';
+import { generateApplications } from './sets/application-set.ts';
+import { readSources } from './sources.ts';
+
+const MOST_SUSPECTS = 3;
+
+const isAncestor = (earlier: Application, { parent }: Application): boolean =>
+  parent !== undefined && (parent === earlier || isAncestor(earlier, parent));
+
+/** Follows Applications to all that they deploy, parents before their children. */
+export class Expansion {
+  readonly #installation: Installation;
+  readonly #known = new Map<string, Application>();
+  readonly #expandedSets = new Set<string>();
+  readonly #releases: Release[] = [];
+  readonly #failures: ReleaseFailure[] = [];
+  /** What could not be read as far as its cluster and name, and so may be wanted. */
+  readonly #obstacles: ReleaseFailure[] = [];
+  /** Applications that are not wanted and failed. They matter only as the possible parents of one that is not found. */
+  readonly #suspects: ReleaseFailure[] = [];
+
+  constructor(installation: Installation) {
+    this.#installation = installation;
+  }
+
+  /** `root` is a chart from the command line that rendered the declarations. */
+  async run(declarations: readonly Declaration[], unreadable: readonly ReleaseFailure[], root?: Release): Promise<Releases> {
+    const { fleet } = this.#installation;
+    this.#obstacles.push(...unreadable);
+    const roots = root ? [{ cluster: root.cluster!, app: root.app! }] : [];
+    if (root && fleet.isWanted(roots[0]!)) this.#releases.push(root);
+    for (let level = declarations; level.length > 0; ) {
+      const applications = level.flatMap((declaration) => this.#admit(declaration));
+      const children: Declaration[] = [];
+      for (const application of applications) children.push(...(await this.#load(application)));
+      level = children;
+    }
+    const obstacles = this.#hasFoundAll() ? [] : this.#obstacles;
+    try {
+      fleet.checkSelection([...roots, ...[...this.#known.values()].map(({ identity }) => identity)]);
+    } catch (error) {
+      const possibleParents = [...obstacles, ...this.#suspects].slice(0, MOST_SUSPECTS);
+      for (const { id, error: cause } of possibleParents) {
+        asFailure(error).notes.push({ message: `it may come from ${id}, but ${cause.message}`, place: cause.place });
+      }
+      throw error;
+    }
+    fleet.sayAssumptions(this.#releases);
+    return { kind: 'argocd', releases: this.#releases, inactive: [], failures: [...obstacles, ...this.#failures] };
+  }
+
+  /** Names are unique, so once each `--app` is found nothing else need be fetched or rendered. */
+  #hasFoundAll(): boolean {
+    const { fleet } = this.#installation;
+    const wanted = fleet.options.app ?? [];
+    const isFound = (name: string) =>
+      [...this.#known.values()].some(({ identity }) => identity.app === name && fleet.isWanted(identity));
+    return wanted.length > 0 && wanted.every(isFound);
+  }
+
+  #admit(declaration: Declaration): Application[] {
+    const { object } = declaration;
+    try {
+      if (!isSet(object)) return this.#register(readApplication(declaration, this.#installation));
+      const text = encodeJson(object.map());
+      if (this.#expandedSets.has(text)) return [];
+      this.#expandedSets.add(text);
+      return generateApplications(declaration, this.#installation)
+        .map((generated) => readApplication(generated, this.#installation))
+        .flatMap((application) => this.#register(application));
+    } catch (error) {
+      const metadata = object.get('metadata');
+      const name = String((metadata.value instanceof Map && metadata.get('name').value) || object.get('kind').value);
+      this.#obstacles.push({ id: name, name, namespace: '', error: asFailure(error) });
+      return [];
+    }
+  }
+
+  #register(application: Application): Application[] {
+    const { identity, object, spec } = application;
+    const earlier = this.#known.get(identity.id);
+    if (!earlier) {
+      checkLimit('applications', this.#known.set(identity.id, application).size);
+      return [application];
+    }
+    // A parent may list itself, and a folder may hold a parent beside its children.
+    if (isAncestor(earlier, application) || encodeJson(earlier.spec.map()) === encodeJson(spec.map())) return [];
+    const error = new FathomError(`two different Applications are named ${identity.app}`, {
+      place: object.get('metadata').get('name').place,
+      notes: [{ message: 'the other one', place: earlier.object.get('metadata').get('name').place }],
+      hint: 'If they belong to different installations of Argo CD, give Fathom the files of one at a time.',
+    });
+    if (this.#installation.fleet.isWanted(identity)) this.#failures.push({ ...identity, error });
+    return [];
+  }
+
+  /** Adds an Application's releases if it is wanted, and gives its children. */
+  async #load(application: Application): Promise<Declaration[]> {
+    const { fleet } = this.#installation;
+    const { identity } = application;
+    const isWanted = fleet.isWanted(identity);
+    const needsChildren = !this.#hasFoundAll();
+    if (exclusionOf(fleet.config, identity, fleet.options)) {
+      if (isWanted) this.#releases.push(...joinParts([], application, fleet));
+      return [];
+    }
+    if (!isWanted && !needsChildren) return [];
+    let releases: Release[];
+    try {
+      releases = joinParts(await readSources(application, this.#installation), application, fleet);
+    } catch (error) {
+      this.#fail(identity, error, isWanted);
+      return [];
+    }
+    return releases.flatMap((release) => {
+      try {
+        const children = needsChildren ? childrenOf(release, application, fleet.options.traced !== false) : [];
+        if (isWanted) this.#releases.push(release);
+        return children;
+      } catch (error) {
+        // A wanted release fails again when it is rendered, and is then reported with the values behind the failure.
+        if (isWanted && error instanceof ParentFailure) this.#releases.push(release);
+        else this.#fail(release, error, isWanted);
+        return [];
+      }
+    });
+  }
+
+  #fail({ id, name, namespace, cluster, app }: ReleaseIdentity, error: unknown, isWanted: boolean): void {
+    const failure = { id, name, namespace, cluster, app, error: asFailure(error) };
+    if (isWanted) this.#failures.push(failure);
+    else this.#suspects.push(failure);
+  }
+}

@@ -1,0 +1,87 @@
+import { join } from 'node:path';
+import type { Release } from '../../chart/release.ts';
+import type { Host } from '../../host/host.ts';
+import { fromBytes } from '../../model/bytes.ts';
+import { FathomError } from '../../model/errors.ts';
+import type { Source } from '../../model/source.ts';
+import type { Config } from '../config.ts';
+import { asFailure, Fleet } from '../fleet/fleet.ts';
+import { filesBelow } from '../fleet/raw-manifests.ts';
+import { loadChartTarget } from '../helm/chart-target.ts';
+import type { TargetOptions } from '../options.ts';
+import type { ReleaseFailure, Releases } from '../target.ts';
+import type { Declaration, Installation } from './application.ts';
+import { childrenOf, ParentFailure } from './children.ts';
+import { Clusters, IN_CLUSTER } from './clusters.ts';
+import { Expansion } from './expansion.ts';
+import { readApplications } from './objects.ts';
+import { Repositories } from './repositories.ts';
+
+const MOST_NAMED_CHARTS = 3;
+
+const installationOf = (fleet: Fleet, files: readonly Source[]): Installation => ({
+  fleet,
+  repositories: new Repositories(fleet),
+  clusters: new Clusters(fleet, files),
+});
+
+/** A folder's YAML files, and the charts in it, whose templates are no manifests yet. */
+function readTargetFiles(fleet: Fleet): { sources: Source[]; charts: string[] } {
+  const { files } = fleet.host;
+  const { target = '.' } = fleet.options;
+  if (target === '-') return { sources: [{ name: '<stdin>', text: fromBytes(fleet.host.readStdin()) }], charts: [] };
+  const top = fleet.absolute(target);
+  if (files.kindOf(top) !== 'directory') return { sources: [fleet.read(top)], charts: [] };
+  const charts: string[] = [];
+  const enters = (folder: string) => {
+    if (/(?:^|\/)(?:\.[^/]*|node_modules)$/.test(folder) && !folder.endsWith('.argocd')) return false;
+    const isChart = files.kindOf(join(top, folder, 'Chart.yaml')) !== undefined;
+    if (isChart) charts.push(fleet.shown(join(top, folder)));
+    return !isChart;
+  };
+  const paths = filesBelow(files, top, enters).filter((path) => /\.(?:ya?ml|json)$/.test(path));
+  return { sources: paths.map((path) => fleet.read(join(top, path))), charts };
+}
+
+function noTarget({ options: { target = '.' }, config: { layout } }: Fleet, charts: readonly string[]): FathomError {
+  const kinds = `a chart (Chart.yaml), a helmfile, a folder with ${layout.charts}/ and ${layout.overrides}/, or Argo CD Applications`;
+  const example = charts.length > 0 ? ` Name one of the charts here, such as ${charts.slice(0, MOST_NAMED_CHARTS).join(', ')}.` : '';
+  const name = target === '.' ? 'this folder' : target === '-' ? 'the input' : target;
+  return new FathomError(`found nothing to render in ${name}`, { hint: `A target is ${kinds}.${example}` });
+}
+
+/** Applications and ApplicationSets in a file, a folder or stdin. */
+export async function loadApplications(fleet: Fleet): Promise<Releases> {
+  const { sources, charts } = readTargetFiles(fleet);
+  const declarations: Declaration[] = [];
+  const unreadable: ReleaseFailure[] = [];
+  for (const source of sources) {
+    try {
+      for (const object of readApplications(source)) declarations.push({ object, upstream: [] });
+    } catch (error) {
+      unreadable.push({ id: source.name, name: source.name, namespace: '', error: asFailure(error) });
+    }
+  }
+  if (declarations.length + unreadable.length === 0) throw noTarget(fleet, charts);
+  return new Expansion(installationOf(fleet, sources)).run(declarations, unreadable);
+}
+
+/** A chart that renders Applications, as an app of apps. Helm's flags are the chart's alone. */
+export async function loadParentChart(options: TargetOptions, config: Config, host: Host): Promise<Releases> {
+  const fleet = new Fleet({ ...options, namespace: undefined }, config, host, []);
+  const installation = installationOf(fleet, []);
+  const cluster = installation.clusters.nameOfServer(IN_CLUSTER.server);
+  const [chart] = (await loadChartTarget({ ...options, dependencyUpdate: true }, host)).releases as [Release];
+  const app = options.name ?? chart.chart!().metadata.name;
+  const root = { ...chart, id: `${cluster}/${app}`, cluster, app, settings: fleet.settingsOf(cluster) };
+  try {
+    const declarations = childrenOf(root, undefined, options.traced !== false);
+    if (declarations.length > 0) return await new Expansion(installation).run(declarations, [], root);
+  } catch (error) {
+    if (error instanceof ParentFailure) return { kind: 'argocd', releases: [root], inactive: [], failures: [] };
+    throw error;
+  }
+  throw new FathomError(`${options.target ?? 'this chart'} renders no Argo CD Applications`, {
+    hint: '--app, --cluster and --repo-map apply to a chart only where it is an app of apps.',
+  });
+}

@@ -1,0 +1,98 @@
+import { join, posix } from 'node:path';
+import { compileFilesPattern, compilePathPattern } from '../../../chart/glob.ts';
+import { compareBytes } from '../../../model/bytes.ts';
+import { GoMap, stringList } from '../../../model/value.ts';
+import { Field } from '../../field.ts';
+import type { Fleet } from '../../fleet/fleet.ts';
+import { filesBelow } from '../../fleet/raw-manifests.ts';
+import type { Installation } from '../application.ts';
+import type { Checkout } from '../checkout.ts';
+import { normalize } from './functions.ts';
+import { flattened, GENERATOR, parametersFrom, setParameter, withValues } from './parameters.ts';
+import type { Templating } from './templating.ts';
+
+type Find = (pattern: Field, checkout: Checkout, fleet: Fleet) => string[];
+
+/** Go's `path.Match`, in which no wildcard crosses a slash. Hidden folders are left out. */
+const findFolders: Find = (pattern, { root }, { host }) =>
+  pattern
+    .requiredText()
+    .split('/')
+    .reduce(
+      (parents, segment) => {
+        const matches = compilePathPattern(segment);
+        return parents.flatMap((parent) =>
+          host.files
+            .list(join(root, parent))
+            .filter(({ name, kind, isLink }) => kind === 'directory' && !isLink && name[0] !== '.' && matches?.(name))
+            .map(({ name }) => posix.join(parent, name)),
+        );
+      },
+      [''],
+    );
+
+/** A git pathspec, in which `*` crosses slashes and a folder stands for all that it holds. */
+const findFiles: Find = (pattern, checkout, { host: { files } }) => {
+  const pathspec = posix.normalize(pattern.requiredText()).replace(/\/$/, '');
+  const base = posix.dirname(`${pathspec.split(/[*?[\\]/)[0]}_`);
+  const folder = checkout.confine(join(checkout.root, base), pattern);
+  if (files.kindOf(folder) !== 'directory') return [];
+  const matches = compileFilesPattern(`{${pathspec.replace(/[{},]/g, '\\$&').replace(/\*+/g, '**')}}`);
+  return filesBelow(files, folder, () => true)
+    .map((path) => posix.join(base, path))
+    .filter((path) => matches?.(path) || path.startsWith(`${pathspec}/`));
+};
+
+/** The paths that `entries` select, each with its pattern. An exclusion wins wherever it stands. */
+function select(entries: readonly Field[], find: (pattern: Field) => string[]): Map<string, Field> {
+  const selected = new Map<string, Field>();
+  for (const isExclusion of [false, true]) {
+    for (const entry of entries.filter((one) => one.get('exclude').isOn() === isExclusion)) {
+      for (const path of find(entry.get('path'))) {
+        if (isExclusion) selected.delete(path);
+        else selected.set(path, entry.get('path'));
+      }
+    }
+  }
+  return new Map([...selected].sort(([a], [b]) => compareBytes(a, b)));
+}
+
+export function gitGenerator(git: Field, templating: Templating, { fleet, repositories }: Installation): GoMap[] {
+  const checkout = repositories.checkout(git.get('repoURL'), git.get('revision').text());
+  const prefix = git.get('pathParamPrefix').text();
+
+  function withPath(parameters: GoMap, cause: Field, folder: string, filename?: string): GoMap {
+    const basename = posix.basename(folder);
+    const segments = folder.split('/');
+    const names = {
+      basename,
+      basenameNormalized: normalize(basename),
+      ...(filename && { filename, filenameNormalized: normalize(filename) }),
+    };
+    if (templating.isGo) {
+      const path = GoMap.of({ ...names, path: folder, segments: stringList(segments) });
+      setParameter(parameters, prefix || 'path', prefix ? GoMap.of({ path }) : path, cause);
+    } else {
+      const key = prefix ? `${prefix}.path` : 'path';
+      setParameter(parameters, key, folder, cause);
+      for (const [name, value] of Object.entries(names)) setParameter(parameters, `${key}.${name}`, value, cause);
+      for (const [i, segment] of segments.entries()) setParameter(parameters, `${key}[${i}]`, segment, cause);
+    }
+    return withValues(parameters, git, templating);
+  }
+
+  const [directories, files] = [git.get('directories').items(), git.get('files').items()];
+  if (directories.length > 0) {
+    const folders = select(directories, (pattern) => findFolders(pattern, checkout, fleet));
+    return [...folders].map(([folder, cause]) => withPath(new GoMap(), cause, folder));
+  }
+  if (files.length === 0) throw git.error('a git generator needs directories or files');
+  return [...select(files, (pattern) => findFiles(pattern, checkout, fleet))].flatMap(([path, cause]) => {
+    const [content] = Field.read(fleet.read(checkout.confine(join(checkout.root, path), cause)), GENERATOR);
+    const objects = Array.isArray(content?.value) ? content.items() : [content];
+    return objects.map((object) => {
+      const own = parametersFrom(object?.map() ?? new GoMap());
+      return withPath(templating.isGo ? own : flattened(own), cause, posix.dirname(path), posix.basename(path));
+    });
+  });
+}

@@ -1,0 +1,60 @@
+import { formatValue } from '../../../gotemplate/format.ts';
+import type { LayerLabel } from '../../../model/trace.ts';
+import { GoMap, type List, STRING_MAP, type Value } from '../../../model/value.ts';
+import { asOrigin, makeOrigin, withOrigins } from '../../../values/origins.ts';
+import type { Field } from '../../field.ts';
+import type { Templating } from './templating.ts';
+
+export const GENERATOR: LayerLabel = { kind: 'generator', name: 'generator' };
+
+/** A map of a document as one generator result, with origins that name its keys as a template does. */
+export const parametersFrom = (map: GoMap): GoMap => withOrigins(map, GENERATOR, [], (trace) => asOrigin(trace) ?? {});
+
+/** Sets a parameter that `cause` gave rise to. */
+export function setParameter(parameters: GoMap, key: string, value: Value, cause: Field): void {
+  const { place, via } = cause.origin;
+  parameters.setTraced(key, value, makeOrigin(GENERATOR, [key], value, { place, via }));
+}
+
+/** Nested keys joined with dots, and every value as text. */
+export function flattened(tree: GoMap | List, prefix = '', flat = new GoMap()): GoMap {
+  for (const [key, value] of tree.entries()) {
+    const trace = tree instanceof GoMap ? tree.traces?.get(key as string) : tree.traces?.[key as number];
+    if (value instanceof GoMap || Array.isArray(value)) flattened(value, `${prefix}${key}.`, flat);
+    else flat.setTraced(prefix + key, value === null ? '<nil>' : formatValue(value), trace);
+  }
+  return flat;
+}
+
+/** Adds a generator's `values`, each filled in from the result itself. */
+export function withValues(parameters: GoMap, generator: Field, templating: Templating): GoMap {
+  const values = GoMap.of({}, STRING_MAP);
+  for (const [key, field] of generator.get('values').entries()) {
+    const filled = templating.text(field, parameters);
+    values.setTraced(key, filled.text(), makeOrigin(GENERATOR, ['values', key], filled.text(), filled.origin));
+  }
+  if (!templating.isGo) return flattened(values, 'values.', parameters);
+  if (values.size > 0) setParameter(parameters, 'values', values, generator.get('values'));
+  return parameters;
+}
+
+/** A Kubernetes label selector. One that is not set selects everything. */
+export function selectorOf(selector: Field): (labels: GoMap) => boolean {
+  const tests = selector
+    .get('matchLabels')
+    .entries()
+    .map(([key, value]) => (labels: GoMap) => labels.get(key) === value.text());
+  for (const expression of selector.get('matchExpressions').items()) {
+    const key = expression.get('key').requiredText();
+    const operator = expression.get('operator');
+    const values: unknown[] = expression.get('values').items().map((value) => value.text());
+    const isListed = ['In', 'NotIn'].includes(operator.text());
+    if (!isListed && !['Exists', 'DoesNotExist'].includes(operator.text())) {
+      throw operator.error(`unknown operator "${operator.text()}"`, 'Choose In, NotIn, Exists or DoesNotExist.');
+    }
+    if (isListed !== values.length > 0) throw operator.error(`${operator.text()} takes ${isListed ? 'one or more' : 'no'} values`);
+    const isNegated = operator.text().includes('Not');
+    tests.push((labels) => (isListed ? values.includes(labels.get(key)) : labels.has(key)) !== isNegated);
+  }
+  return (labels) => tests.every((test) => test(labels));
+}

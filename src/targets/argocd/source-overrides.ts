@@ -1,0 +1,47 @@
+import { join } from 'node:path';
+import { GoMap, type List, type Value } from '../../model/value.ts';
+import { Field } from '../field.ts';
+import type { Fleet } from '../fleet/fleet.ts';
+import type { Checkout } from './checkout.ts';
+import { MERGE_PATCH, patched } from './patch.ts';
+
+const PATCHABLE = `helm directory kustomize plugin valueFiles parameters releaseName values fileParameters version
+ignoreMissingValueFiles skipCrds valuesObject namespace kubeVersion apiVersions skipTests skipSchemaValidation
+name value forceString path recurse include exclude`.split(/\s/);
+const FIELD_NAMES = new Map(PATCHABLE.map((name) => [name.toLowerCase(), name]));
+
+/**
+ * Go decodes the patched source over the old one. So names match in any letter case, a null clears nothing,
+ * and a list item keeps what it leaves out from the old item at its index.
+ */
+function decodedOver(old: Value | undefined, patch: Value): Value {
+  if (Array.isArray(patch)) {
+    const list: List = patch.map((item, i) => decodedOver(Array.isArray(old) ? old[i] : undefined, item));
+    list.traces = patch.traces;
+    return list;
+  }
+  if (!(patch instanceof GoMap)) return patch;
+  const result = old instanceof GoMap ? old.shallowCopy() : new GoMap();
+  for (const [written, value] of patch) {
+    const key = FIELD_NAMES.get(written.toLowerCase());
+    if (key === undefined || value === null) continue;
+    const isValues = key === 'valuesObject' && value instanceof GoMap;
+    const merged = isValues ? patched(result.get(key), value, MERGE_PATCH) : decodedOver(result.get(key), value);
+    result.setTraced(key, merged, patch.traces?.get(written));
+  }
+  return result;
+}
+
+/** A source after the `.argocd-source*.yaml` files in its folder. */
+export function withOverrides(source: Field, folder: string, appName: string, checkout: Checkout, fleet: Fleet): Field {
+  let result = source.map();
+  for (const name of ['.argocd-source.yaml', `.argocd-source-${appName}.yaml`]) {
+    const path = join(folder, name);
+    if (fleet.host.files.kindOf(path) !== 'file') continue;
+    const file = fleet.read(checkout.confine(path, source.get('path')));
+    const [patch] = Field.read(file, { kind: 'application', name: file.name });
+    if (patch) result = decodedOver(result, patch.map()) as GoMap;
+  }
+  if (result !== source.value) result.copyEntry(source.map(), 'path');
+  return source.holding(result);
+}

@@ -1,0 +1,146 @@
+import { join, resolve } from 'node:path';
+import { compileFilesPattern, type Matcher } from '../../chart/glob.ts';
+import type { Release } from '../../chart/release.ts';
+import type { Source } from '../../model/source.ts';
+import { CONFIG_FILE } from '../config.ts';
+import type { Field } from '../field.ts';
+import type { Fleet } from '../fleet/fleet.ts';
+import { filesBelow, isManifest, MANIFEST_FILE } from '../fleet/raw-manifests.ts';
+import type { Application, Installation } from './application.ts';
+import type { Checkout } from './checkout.ts';
+import { helmRelease } from './helm-source.ts';
+import { repositoryKey } from './repositories.ts';
+import { withOverrides } from './source-overrides.ts';
+import type { FileScope } from './value-files.ts';
+import { expander } from './variables.ts';
+
+/** What one source gives: a chart's release, or raw manifests. */
+export type Part = Release | Source[];
+
+const TOOLS = ['helm', 'kustomize', 'directory', 'plugin'] as const;
+const KUSTOMIZATIONS = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+const LEAVE_OUT = `Leave the Application out with \`exclude\` in ${CONFIG_FILE}.`;
+
+const revisionOf = (source: Field): string => source.get('targetRevision').text();
+
+/** In the order of the sources. */
+export async function readSources(application: Application, installation: Installation): Promise<Part[]> {
+  const { spec } = application;
+  const several = spec.get('sources').items();
+  if (several.length === 0 && !spec.get('source').isSet) {
+    if (spec.get('sourceHydrator').isSet) throw spec.get('sourceHydrator').error('Fathom does not run the source hydrator', LEAVE_OUT);
+    throw spec.error('the Application has no source');
+  }
+  const refs = several.length > 0 ? readRefs(several, installation) : undefined;
+  const parts: Part[] = [];
+  for (const source of refs ? several : [spec.get('source')]) {
+    const isRemote = source.get('chart').text() !== '' || source.get('repoURL').text().startsWith('oci://');
+    if (isRemote) parts.push(await remoteSource(source, application, refs, installation.fleet));
+    else if (source.get('path').text() || !source.get('ref').text())
+      parts.push(await gitSource(source, application, refs, installation));
+  }
+  return parts;
+}
+
+function readRefs(sources: readonly Field[], { repositories }: Installation): FileScope['refs'] {
+  const refs = new Map<string, () => Checkout>();
+  const keyOf = (source: Field) => repositoryKey(source.get('repoURL').text());
+  for (const source of sources) {
+    const ref = source.get('ref');
+    if (!ref.text()) continue;
+    if (!/^[\w-]+$/.test(ref.text())) throw ref.error('a ref may hold only letters, digits, _ and -');
+    if (refs.has(ref.text())) throw ref.error(`two sources have "ref: ${ref.text()}"`);
+    refs.set(ref.text(), () => {
+      if (source.get('chart').text()) throw ref.error('a source with a chart cannot serve as a ref');
+      const revisions = sources
+        .filter((other) => other === source || (other.get('helm').isSet && keyOf(other) === keyOf(source)))
+        .map((other) => revisionOf(other) || 'HEAD');
+      const checkout = repositories.checkout(source.get('repoURL'), revisionOf(source));
+      // HEAD may well be the branch that the other source names.
+      if (new Set(revisions.filter((revision) => revision !== 'HEAD')).size > 1) {
+        throw ref.error(`a ref cannot reach another revision of the same repository: ${revisions.join(' and ')}`);
+      }
+      return checkout;
+    });
+  }
+  return refs;
+}
+
+function toolOf(source: Field): (typeof TOOLS)[number] | undefined {
+  const [tool, second] = TOOLS.filter((name) => source.get(name).isSet);
+  if (second) {
+    throw source.get(second).error(`a source cannot have both ${tool} and ${second}`, 'Give each its own entry in sources.');
+  }
+  if (tool === 'kustomize') throw source.get(tool).error('Fathom does not render Kustomize sources', LEAVE_OUT);
+  if (tool === 'plugin') throw source.get(tool).error('Fathom does not run config management plugins', LEAVE_OUT);
+  return tool;
+}
+
+async function remoteSource(source: Field, application: Application, refs: FileScope['refs'], fleet: Fleet) {
+  if (toolOf(source) === 'directory') throw source.error('Fathom reads only charts from a registry', LEAVE_OUT);
+  const url = source.get('repoURL').requiredText().replace(/\/+$/, '');
+  const name = source.get('chart').text();
+  const isRegistry = !/^https?:\/\//.test(url);
+  // Argo CD takes an oci:// address for the chart itself, and one without a scheme for the folder that holds it.
+  const address = url.startsWith('oci://') ? url : `oci://${url}/${name}`;
+  const reference = { chart: isRegistry ? address : name, folder: fleet.absolute('.'), place: source.get('repoURL').place };
+  const chart = await fleet.chart(reference, isRegistry ? undefined : url, revisionOf(source) || undefined);
+  const expand = expander(application, source, () => chart().metadata.version);
+  return helmRelease(application, source.get('helm'), chart, { home: chart, refs, expand, fleet });
+}
+
+async function gitSource(
+  written: Field,
+  application: Application,
+  refs: FileScope['refs'],
+  { fleet, repositories }: Installation,
+): Promise<Part> {
+  const { files } = fleet.host;
+  const path = written.get('path');
+  const checkout = repositories.checkout(written.get('repoURL'), revisionOf(written));
+  if (path.requiredText().startsWith('/')) throw path.error("a source's path cannot start with /");
+  const folder = checkout.confine(resolve(checkout.root, path.text()), path);
+  if (files.kindOf(folder) !== 'directory') throw path.error(`there is no folder ${fleet.shown(folder)}`);
+  const source = withOverrides(written, folder, application.instanceName, checkout, fleet);
+
+  const tool = toolOf(source);
+  const names = tool ? [] : files.list(folder).map(({ name }) => name);
+  if (names.some((name) => KUSTOMIZATIONS.includes(name))) {
+    throw path.error(`${fleet.shown(folder)} is a Kustomize source, which Fathom does not render`, LEAVE_OUT);
+  }
+  if (tool !== 'helm' && !names.some((name) => name.endsWith('Chart.yaml'))) {
+    return directoryManifests(source, folder, checkout, fleet);
+  }
+  if (!files.kindOf(join(folder, 'Chart.yaml'))) {
+    throw path.error(
+      `${fleet.shown(folder)} is not a chart: it has no Chart.yaml`,
+      'One source cannot both run Helm and deploy raw manifests. Use two: the chart with valueFiles, and this folder.',
+    );
+  }
+  checkout.confineLinks(folder, path);
+  const chart = await fleet.chart({ chart: folder, folder: checkout.root, place: path.place });
+  const expand = expander(application, source, () => commitOf(source, checkout, fleet));
+  return helmRelease(application, source.get('helm'), chart, { home: { checkout, folder }, refs, expand, fleet });
+}
+
+function commitOf(source: Field, { git, root }: Checkout, fleet: Fleet): string {
+  const commit = /^[0-9a-f]{40}$/.test(revisionOf(source)) ? revisionOf(source) : git.commit;
+  if (!commit) fleet.sayOnce(`note: ${fleet.shown(root)} has no commit, so $ARGOCD_APP_REVISION is all zeros`);
+  return commit ?? '0'.repeat(40);
+}
+
+/** Here `*` crosses folders. A malformed pattern matches nothing. */
+function directoryPattern(field: Field): Matcher | undefined {
+  if (!field.text()) return undefined;
+  return compileFilesPattern(field.text().replace(/(?<!\\)\*+/g, '**')) ?? (() => false);
+}
+
+function directoryManifests(source: Field, folder: string, checkout: Checkout, fleet: Fleet): Source[] {
+  const directory = source.get('directory');
+  const isIncluded = directoryPattern(directory.get('include')) ?? (() => true);
+  const isExcluded = directoryPattern(directory.get('exclude'));
+  return filesBelow(fleet.host.files, folder, () => directory.get('recurse').isOn())
+    .filter((path) => MANIFEST_FILE.test(path) && isIncluded(path) && !isExcluded?.(path))
+    .map((path) => fleet.read(checkout.confine(join(folder, path), source.get('path'))))
+    .filter(isManifest);
+}

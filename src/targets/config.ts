@@ -1,0 +1,186 @@
+import { dirname, join, resolve } from 'node:path';
+import { compilePathPattern } from '../chart/glob.ts';
+import { FathomError } from '../model/errors.ts';
+import type { FileSystem } from '../model/file-system.ts';
+import { readSource } from '../model/read-source.ts';
+import type { Place } from '../model/source.ts';
+import { didYouMean } from '../model/spelling.ts';
+import { Field } from './field.ts';
+import type { TargetOptions } from './options.ts';
+import { helmProfile } from './settings.ts';
+import type { ReleaseIdentity } from './target.ts';
+
+export const CONFIG_FILE = 'fathom.yaml';
+export const RULE_LEVELS = ['error', 'warning', 'info', 'off'] as const;
+export type RuleLevel = (typeof RULE_LEVELS)[number];
+
+/** What a cluster gives to a render. */
+export interface Platform {
+  readonly helmVersion?: string;
+  readonly kubeVersion?: string;
+  readonly apiVersions?: readonly string[];
+}
+
+export interface ClusterConfig extends Platform {
+  /** The address by which Applications name it. */
+  readonly server?: string;
+  readonly place?: Place;
+}
+
+export interface AppConfig {
+  readonly chart?: string;
+  readonly repo?: string;
+  readonly version?: string;
+  readonly releaseName?: string;
+  readonly namespace?: string;
+  readonly place?: Place;
+}
+
+export interface Exclusion {
+  matches(name: string): boolean;
+  readonly place: Place | undefined;
+}
+
+/** What `fathom.yaml` says. Paths are absolute, apart from those of `layout`. */
+export interface Config extends Platform {
+  /** The folder of the file; missing where there is none. */
+  readonly folder?: string;
+  readonly layout: Readonly<typeof DEFAULT_LAYOUT>;
+  readonly clusters: ReadonlyMap<string, ClusterConfig>;
+  /** By `app` or `cluster/app`. */
+  readonly apps: ReadonlyMap<string, AppConfig>;
+  /** Local checkouts by URL. */
+  readonly repositories: ReadonlyMap<string, string>;
+  readonly argocd: { readonly namespace?: string; readonly clusterSecrets: readonly string[] };
+  readonly exclude: readonly Exclusion[];
+  readonly rules: ReadonlyMap<string, { readonly level: RuleLevel; readonly place: Place | undefined }>;
+}
+
+const DEFAULT_LAYOUT = {
+  charts: 'helm-templates',
+  overrides: 'helm-overrides',
+  manifests: 'manifests',
+  valuesFile: 'custom-values.yaml',
+};
+const PLATFORM_KEYS = ['helmVersion', 'kubeVersion', 'apiVersions'];
+
+/** The keys of each part of the file. The JSON Schema lists the same. */
+export const CONFIG_KEYS = {
+  top: ['version', ...PLATFORM_KEYS, 'clusters', 'layout', 'apps', 'repositories', 'argocd', 'exclude', 'rules'],
+  cluster: [...PLATFORM_KEYS, 'server'],
+  layout: Object.keys(DEFAULT_LAYOUT),
+  app: ['chart', 'repo', 'version', 'releaseName', 'namespace'],
+  argocd: ['namespace', 'clusterSecrets'],
+};
+
+export const NO_CONFIG: Config = {
+  layout: DEFAULT_LAYOUT,
+  clusters: new Map(),
+  apps: new Map(),
+  repositories: new Map(),
+  argocd: { clusterSecrets: [] },
+  exclude: [],
+  rules: new Map(),
+};
+
+/** The nearest of `start` and the folders above it that holds `name`. */
+export function folderHolding(files: FileSystem, start: string, name: string): string | undefined {
+  for (let folder = start; ; folder = dirname(folder)) {
+    if (files.kindOf(join(folder, name))) return folder;
+    if (folder === dirname(folder)) return undefined;
+  }
+}
+
+/** Looks upwards from the target, or from the working folder where the target is no file or folder. */
+export function findConfig(files: FileSystem, target = '.'): Config {
+  const path = resolve(files.workingFolder, target);
+  const kind = files.kindOf(path);
+  const start = kind === 'directory' ? path : kind === 'file' ? dirname(path) : files.workingFolder;
+  const folder = folderHolding(files, start, CONFIG_FILE);
+  if (folder === undefined) return NO_CONFIG;
+  const source = readSource(files, join(folder, CONFIG_FILE));
+  const [top, second] = Field.read(source, { kind: 'configuration', name: source.name });
+  if (second) throw second.error(`${CONFIG_FILE} must be one document`);
+  return top ? readConfig(top, folder) : { ...NO_CONFIG, folder };
+}
+
+/** The entry that leaves a release out. One that a flag asks for by name stays in. */
+export function exclusionOf(config: Config, release: ReleaseIdentity, options: TargetOptions): Exclusion | undefined {
+  const { id, name, app = name } = release;
+  if (options.app?.includes(app) || options.release?.some((wanted) => wanted === id || wanted === name)) return undefined;
+  return config.exclude.find(({ matches }) => matches(id) || matches(app));
+}
+
+const mapOf = <Item>(field: Field, read: (entry: Field) => Item): Map<string, Item> =>
+  new Map(field.entries().map(([key, entry]) => [key, read(entry)]));
+
+/** The entries that are set, as text. */
+const textsOf = (field: Field, keys: readonly string[]): Record<string, string> =>
+  Object.fromEntries(
+    field
+      .only(keys)
+      .entries()
+      .flatMap(([key, entry]) => (entry.written() ? [[key, entry.written()]] : [])),
+  );
+
+function readConfig(top: Field, folder: string): Config {
+  // The version comes first, since a later format has keys that this one does not know.
+  const version = top.get('version');
+  if ((version.written() ?? '1') !== '1') {
+    throw version.error(`this Fathom reads version 1 of ${CONFIG_FILE}, not ${version.written()}`, 'Update Fathom.');
+  }
+  top.only(CONFIG_KEYS.top);
+  const pathOf = (field: Field) => resolve(folder, field.requiredText());
+  const argocd = top.get('argocd').only(CONFIG_KEYS.argocd);
+  return {
+    folder,
+    ...readPlatform(top),
+    layout: { ...DEFAULT_LAYOUT, ...textsOf(top.get('layout'), CONFIG_KEYS.layout) },
+    clusters: mapOf(top.get('clusters'), (cluster) => ({
+      ...readPlatform(cluster.only(CONFIG_KEYS.cluster)),
+      server: cluster.get('server').written(),
+      place: cluster.place,
+    })),
+    apps: mapOf(top.get('apps'), (app) => ({ ...textsOf(app, CONFIG_KEYS.app), place: app.place })),
+    repositories: mapOf(top.get('repositories'), pathOf),
+    argocd: {
+      namespace: argocd.get('namespace').written(),
+      clusterSecrets: argocd.get('clusterSecrets').items().map(pathOf),
+    },
+    exclude: top.get('exclude').items().map(readExclusion),
+    rules: mapOf(top.get('rules'), (rule) => ({ level: readLevel(rule), place: rule.place })),
+  };
+}
+
+function readPlatform(field: Field): Platform {
+  const helm = field.get('helmVersion');
+  const kube = field.get('kubeVersion');
+  const apis = field.get('apiVersions');
+  try {
+    helmProfile(helm.written());
+  } catch (error) {
+    if (error instanceof FathomError) error.place = helm.place;
+    throw error;
+  }
+  if (!/^v?\d+\.\d+(?:\.\d+)?(?:[-+].*)?$/.test(kube.written() ?? '1.0')) {
+    throw kube.error(`"${kube.written()}" is no Kubernetes version`, 'Write it like 1.31 or 1.31.4.');
+  }
+  return {
+    helmVersion: helm.written(),
+    kubeVersion: kube.written(),
+    apiVersions: apis.isSet ? apis.items().map((item) => item.requiredText()) : undefined,
+  };
+}
+
+function readExclusion(field: Field): Exclusion {
+  const matches = compilePathPattern(field.requiredText());
+  if (!matches) throw field.error(`cannot read the pattern "${field.text()}"`, 'Write it like prod/shop or dev/*.');
+  return { matches, place: field.place };
+}
+
+function readLevel(field: Field): RuleLevel {
+  const written = field.written() ?? '';
+  const level = RULE_LEVELS.find((known) => known === written);
+  if (level) return level;
+  throw field.error(`unknown level "${written}"`, didYouMean(written, RULE_LEVELS) ?? `Choose ${RULE_LEVELS.join(', ')}.`);
+}
