@@ -1,7 +1,9 @@
 import type { HelmProfile } from '../model/profile.ts';
-import type { Source } from '../model/source.ts';
+import type { Place, Source } from '../model/source.ts';
 import type { Layer } from '../values/layer.ts';
 import type { Chart } from './chart.ts';
+import type { MergedValues } from './merged-values.ts';
+import type { RenderedDocument } from './rendering.ts';
 
 /** All that a render needs. Nothing that receives one knows whether Helm's flags, Helmfile or Argo CD made it. */
 export interface Release {
@@ -19,6 +21,19 @@ export interface Release {
   /** Raw manifests, printed after the chart's. */
   readonly manifests: readonly Source[];
   readonly settings: RenderSettings;
+  /** Values that were written for this release, and that its tool passes over. */
+  readonly ignored?: readonly IgnoredLayer[];
+  /** The values that its layers were computed from, such as a parent chart's. Their secrets stay secret here. */
+  readonly upstream?: readonly Pick<MergedValues, 'values' | 'layers'>[];
+  /** Whether an object from elsewhere takes a document's place, as a later source of an Application does. */
+  readonly isSuperseded?: (document: RenderedDocument) => boolean;
+}
+
+export interface IgnoredLayer {
+  readonly layer: Layer;
+  readonly reason: string;
+  /** What hides it. */
+  readonly place: Place | undefined;
 }
 
 export interface RenderSettings {

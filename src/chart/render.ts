@@ -47,7 +47,8 @@ export function renderRelease(release: Release, options: RenderOptions = {}): Re
   const { printed, unprinted } = arrange(root ? runTemplates(release, root, values, world, log) : [], settings);
   const crds = settings.includeCrds ? enabledInstances(root).flatMap((instance) => crdsOf(instance, traced)) : [];
   const raw = release.manifests.flatMap((source) => rawDocuments(source, traced));
-  return { release, merged, documents: [...crds, ...printed, ...raw], unprinted, log };
+  const documents = [...crds, ...printed, ...raw].filter((document) => !release.isSuperseded?.(document));
+  return { release, merged, documents, unprinted, log };
 }
 
 /** Globals share maps between charts, and a template that changes one must see the change in all of them. */

@@ -39,7 +39,7 @@ export const COMMANDS: readonly Command[] = [
     examples: ['fathom why image.tag ./chart -f prod.yaml', 'fathom why --field Deployment/shop:spec.replicas ./chart'],
     flags: [
       { name: 'field', value: 'KIND/NAME:PATH', help: 'start from a manifest field instead of a key' },
-      { name: 'all', help: 'list every field, however many' },
+      { name: 'all', help: 'list every field, however many; in a fleet, explain each release in full' },
       OUTPUT,
       SHOW_SECRETS,
     ],

@@ -118,6 +118,7 @@ const FLEET: FlagGroup = {
     { name: 'app', value: 'NAME', list: 'comma', help: 'only this app' },
     { name: 'cluster', value: 'NAME', list: 'comma', help: 'only this cluster' },
     { name: 'repo-map', value: 'URL=DIR', list: 'repeat', help: 'a local checkout for a repository' },
+    { name: 'cluster-secrets', value: 'PATH', list: 'repeat', help: "a file or folder of Argo CD's cluster Secrets" },
   ],
 };
 

@@ -57,7 +57,7 @@ export class Analysis {
   get secrets(): Secrets {
     this.#secrets ??= this.#showSecrets
       ? SHOWN_SECRETS
-      : new MaskedSecrets(this.merged ? [this.merged] : [], this.manifests);
+      : new MaskedSecrets([...(this.merged ? [this.merged] : []), ...(this.release.upstream ?? [])], this.manifests);
     return this.#secrets;
   }
 }

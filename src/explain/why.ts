@@ -6,6 +6,7 @@ import { formatKey, startsWith, valueAt } from '../values/key-path.ts';
 import { encodeJson } from '../yaml/json.ts';
 import type { Analysis } from './analysis.ts';
 import { type ChainLink, chainOf, claimsOn } from './chain.ts';
+import { type IgnoredEntry, ignoredEntries } from './ignored.ts';
 import { type Contest, contestsOf } from './losses.ts';
 import { keysOf, nearestKeys } from './nearest-keys.ts';
 import { type Json, toPlain } from './plain.ts';
@@ -45,6 +46,8 @@ export interface KeyAnswer extends ReleaseName {
   readonly value: Json;
   /** Strongest layer first. */
   readonly chain: readonly ChainLink[];
+  /** Where the key is also written, in values that the release's tool passes over. */
+  readonly ignored?: readonly IgnoredEntry[];
   readonly reaches: readonly Reach[];
   /** Where it gave way to another value inside a template. */
   readonly losses: readonly Contest[];
@@ -118,6 +121,7 @@ export function whyKey(
     isSet: value !== undefined,
     value: toPlain(secrets.value(value ?? null, originAt(tree.values, path))),
     chain,
+    ignored: ignoredEntries(analysis.release, path),
     reaches,
     losses,
     reasons,

@@ -1,3 +1,4 @@
+import type { IgnoredEntry } from '../explain/ignored.ts';
 import type { Reach } from '../explain/reach.ts';
 import type { KeyAnswer } from '../explain/why.ts';
 import type { FieldAnswer } from '../explain/why-field.ts';
@@ -71,6 +72,11 @@ function reachLines(reach: Reach, isNewResource: boolean, style: Style): string[
   ];
 }
 
+const ignoredLines = ({ reason, hiddenBy, ...at }: IgnoredEntry, style: Style): string[] => [
+  `  ${style.cyan(fileAndLine(at))}`,
+  `    ${style.yellow(reason)}${hiddenBy ? `  ${style.cyan(fileAndLine(hiddenBy))}` : ''}`,
+];
+
 const suggestions = (nearest: readonly string[]) =>
   nearest.length > 0 ? [`Did you mean ${printable(nearest.join(' or '))}?`] : [];
 
@@ -82,6 +88,7 @@ export function keyAnswerText(answer: KeyAnswer, style: Style, layout: WhyLayout
   return paragraphs([
     [style.bold(clip(headline, style.width))],
     section('Set by, strongest first', chainLines(chain, key, isSet, '  ', style), style),
+    section('Ignored', answer.ignored?.flatMap((entry) => ignoredLines(entry, style)) ?? [], style),
     section(
       'Loses inside a template',
       some(losses, MOST_ITEMS, layout, (loss) => contestLines(loss, 'loser', style)),

@@ -107,7 +107,8 @@ export function findConfig(files: FileSystem, target = '.'): Config {
 /** The entry that leaves a release out. One that a flag asks for by name stays in. */
 export function exclusionOf(config: Config, release: ReleaseIdentity, options: TargetOptions): Exclusion | undefined {
   const { id, name, app = name } = release;
-  if (options.app?.includes(app) || options.release?.some((wanted) => wanted === id || wanted === name)) return undefined;
+  if (options.app?.includes(app) || options.release?.some((wanted) => wanted === id || wanted === name))
+    return undefined;
   return config.exclude.find(({ matches }) => matches(id) || matches(app));
 }
 
@@ -120,7 +121,7 @@ const textsOf = (field: Field, keys: readonly string[]): Record<string, string> 
     field
       .only(keys)
       .entries()
-      .flatMap(([key, entry]) => (entry.written() ? [[key, entry.written()]] : [])),
+      .flatMap(([key, entry]) => (entry.written() ? [[key, entry.written()!]] : [])),
   );
 
 function readConfig(top: Field, folder: string): Config {
@@ -182,5 +183,8 @@ function readLevel(field: Field): RuleLevel {
   const written = field.written() ?? '';
   const level = RULE_LEVELS.find((known) => known === written);
   if (level) return level;
-  throw field.error(`unknown level "${written}"`, didYouMean(written, RULE_LEVELS) ?? `Choose ${RULE_LEVELS.join(', ')}.`);
+  throw field.error(
+    `unknown level "${written}"`,
+    didYouMean(written, RULE_LEVELS) ?? `Choose ${RULE_LEVELS.join(', ')}.`,
+  );
 }

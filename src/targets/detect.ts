@@ -11,7 +11,8 @@ export type TargetFamily = 'chart' | 'helmfile' | 'fleet';
 
 function holdsHelmfile(files: FileSystem, path: string): boolean {
   const kind = files.kindOf(path);
-  if (kind === undefined) return false;
+  // A pipe can be read only once.
+  if (kind === undefined || kind === 'other') return false;
   if (HELMFILE_NAME.test(basename(path))) return true;
   if (kind === 'directory') return HELMFILE_NAMES.some((name) => files.kindOf(join(path, name)) !== undefined);
   return HELMFILE_KEY.test(Buffer.from(files.read(path)).toString().replace('\ufeff', ''));
@@ -19,6 +20,7 @@ function holdsHelmfile(files: FileSystem, path: string): boolean {
 
 /** Tells targets apart by what the path holds. What is not on the disk can only be a remote chart. */
 export function familyOf(options: TargetOptions, files: FileSystem): TargetFamily {
+  if (options.target === '-') return 'fleet';
   const at = (path: string) => resolve(files.workingFolder, path);
   const path = at(options.target ?? '.');
   const kind = files.kindOf(path);

@@ -1,13 +1,54 @@
 import type { Host } from '../host/host.ts';
 import { FathomError } from '../model/errors.ts';
 import { didYouMean } from '../model/spelling.ts';
+import { type Config, exclusionOf, findConfig } from './config.ts';
+import { familyOf } from './detect.ts';
 import { loadChartTarget } from './helm/chart-target.ts';
 import type { TargetOptions } from './options.ts';
-import type { ReleaseIdentity, Target } from './target.ts';
+import type { ReleaseIdentity, Releases, Target } from './target.ts';
 
 /** Tells the kind of target from what its path holds, and turns it into releases. */
 export async function loadTarget(options: TargetOptions, host: Host): Promise<Target> {
-  return narrow(await loadChartTarget(options, host), options.release);
+  const config = findConfig(host.files, options.target);
+  const releases = await loadReleases(options, config, host);
+  return narrow(withoutExcluded({ ...releases, config }, options), options.release);
+}
+
+async function loadReleases(options: TargetOptions, config: Config, host: Host): Promise<Releases> {
+  const family = familyOf(options, host.files);
+  if (family === 'fleet') return (await import('./fleet/load.ts')).loadFleet(options, config, host);
+  if (family === 'chart' && (options.app || options.cluster || options.repoMap)) {
+    return (await import('./argocd/load.ts')).loadParentChart(options, config, host);
+  }
+  const configured = { ...options, helmVersion: options.helmVersion ?? config.helmVersion };
+  return onPlatform(await loadChartTarget(configured, host), config);
+}
+
+/** `fathom.yaml` fills in only what neither a flag nor a helmfile has said. */
+function onPlatform(target: Releases, { kubeVersion, apiVersions }: Config): Releases {
+  if (!kubeVersion && !apiVersions) return target;
+  const releases = target.releases.map(({ settings, ...release }) => ({
+    ...release,
+    settings: {
+      ...settings,
+      kubeVersion: settings.kubeVersion || kubeVersion,
+      apiVersions: settings.apiVersions?.length ? settings.apiVersions : apiVersions,
+    },
+  }));
+  return { ...target, releases };
+}
+
+function withoutExcluded(target: Target, options: TargetOptions): Target {
+  if (target.kind === 'chart' || target.config.exclude.length === 0) return target;
+  const inactive = [...target.inactive];
+  const isKept = (release: ReleaseIdentity) => {
+    const { id, name, namespace, cluster, app, environment } = release;
+    const exclusion = exclusionOf(target.config, release, options);
+    if (exclusion)
+      inactive.push({ id, name, namespace, cluster, app, environment, reason: 'excluded', place: exclusion.place });
+    return !exclusion;
+  };
+  return { ...target, releases: target.releases.filter(isKept), failures: target.failures.filter(isKept), inactive };
 }
 
 function narrow(target: Target, wanted: readonly string[] | undefined): Target {

@@ -61,4 +61,8 @@ export interface TargetOptions {
   readonly app?: readonly string[];
   readonly cluster?: readonly string[];
   readonly repoMap?: readonly string[];
+  readonly clusterSecrets?: readonly string[];
+
+  /** No flag. False skips the tracing of what a target itself renders, where only manifests are wanted. */
+  readonly traced?: boolean;
 }

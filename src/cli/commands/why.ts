@@ -1,12 +1,15 @@
 import { whyKey } from '../../explain/why.ts';
 import { whyField } from '../../explain/why-field.ts';
+import { writeTo } from '../../host/write.ts';
 import { FathomError } from '../../model/errors.ts';
+import { fleetKeyText } from '../../report/fleet.ts';
 import { fieldAnswerText, keyAnswerText } from '../../report/why.ts';
 import { loadTarget } from '../../targets/load.ts';
 import { parseKey } from '../../values/key-path.ts';
-import { askEach, printEach, printJson } from '../answers.ts';
+import { askEach, printEach, printFailures, printJson } from '../answers.ts';
 import type { ExitStatus, Invocation } from '../command.ts';
 import { outputFormat, targetOptions } from '../target-options.ts';
+import { terminalStyle } from '../terminal.ts';
 
 export function run(invocation: Invocation): Promise<ExitStatus> {
   const { field } = invocation.options;
@@ -24,6 +27,11 @@ async function explainKey(invocation: Invocation): Promise<ExitStatus> {
   const target = await loadTarget(targetOptions({ ...invocation, positionals }), invocation.host);
   const answers = askEach(target, invocation, (analysis) => whyKey(analysis, path));
   if (format === 'json') return printJson(target, answers);
+  if (answers.answers.length > 1 && answers.answers.every(({ answer }) => answer.cluster) && !invocation.options.all) {
+    const all = answers.answers.map(({ answer }) => answer);
+    writeTo(1, fleetKeyText(all, terminalStyle('stdout', invocation.options)));
+    return printFailures(target, answers.failures);
+  }
   return printEach(target, answers, invocation, (answer, style) =>
     keyAnswerText(answer, style, { showsAll: invocation.options.all === true }),
   );

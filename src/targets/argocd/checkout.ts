@@ -55,8 +55,12 @@ export class Checkout {
   /** Gives `path` back, unless it leaves the repository, by `..` or by a link. `field` is what led to it. */
   confine(path: string, field: Field): string {
     const files = this.#files;
-    if (isInside(this.root, path) && (!files.kindOf(path) || isInside(this.#realRoot, files.realPath(path)))) return path;
-    throw field.error(`${relative(this.root, path)} leads outside the repository`, 'Argo CD reads only what is inside.');
+    if (isInside(this.root, path) && (!files.kindOf(path) || isInside(this.#realRoot, files.realPath(path))))
+      return path;
+    throw field.error(
+      `${relative(this.root, path)} leads outside the repository`,
+      'Argo CD reads only what is inside.',
+    );
   }
 
   /** The same for every link below a chart's folder. */

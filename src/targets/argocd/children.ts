@@ -3,10 +3,10 @@ import type { Release } from '../../chart/release.ts';
 import { renderRelease } from '../../chart/render.ts';
 import type { Rendering } from '../../chart/rendering.ts';
 import { FathomError } from '../../model/errors.ts';
-import { asFailure } from '../fleet/fleet.ts';
 import { remembered } from '../../model/memo.ts';
 import type { Layer } from '../../values/layer.ts';
 import { encodeJson } from '../../yaml/json.ts';
+import { asFailure } from '../fleet/fleet.ts';
 import type { Application, Declaration } from './application.ts';
 import { API_VERSION, readApplications } from './objects.ts';
 
@@ -31,7 +31,9 @@ export class ParentFailure extends FathomError {}
 function renderIfParent(release: Release, traced: boolean): Rendering | undefined {
   try {
     const isInValues = () => release.layers.some((layer) => textOf(layer).includes(API_VERSION));
-    return release.chart && (mentionsApi(release.chart()) || isInValues()) ? renderRelease(release, { traced }) : undefined;
+    return release.chart && (mentionsApi(release.chart()) || isInValues())
+      ? renderRelease(release, { traced })
+      : undefined;
   } catch (error) {
     throw new ParentFailure('its chart does not render', { cause: asFailure(error) });
   }

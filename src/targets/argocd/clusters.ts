@@ -43,7 +43,8 @@ export class Clusters {
   constructor(fleet: Fleet, targetFiles: readonly Source[]) {
     this.#fleet = fleet;
     const { files } = fleet.host;
-    const named = fleet.options.clusterSecrets?.map((path) => fleet.absolute(path)) ?? fleet.config.argocd.clusterSecrets;
+    const named =
+      fleet.options.clusterSecrets?.map((path) => fleet.absolute(path)) ?? fleet.config.argocd.clusterSecrets;
     const inFolder = (folder: string) =>
       filesBelow(files, folder, () => true).flatMap((path) => (MANIFEST_FILE.test(path) ? [join(folder, path)] : []));
     const paths = named.flatMap((path) => (files.kindOf(path) === 'directory' ? inFolder(path) : [path]));

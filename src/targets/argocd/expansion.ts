@@ -1,10 +1,12 @@
 import type { Release } from '../../chart/release.ts';
 import { FathomError } from '../../model/errors.ts';
 import { checkLimit } from '../../model/limits.ts';
+import { valueAt } from '../../values/key-path.ts';
 import { encodeJson } from '../../yaml/json.ts';
 import { exclusionOf } from '../config.ts';
+import type { Field } from '../field.ts';
 import { asFailure } from '../fleet/fleet.ts';
-import type { ReleaseFailure, ReleaseIdentity, Releases } from '../target.ts';
+import type { InactiveRelease, ReleaseFailure, ReleaseIdentity, Releases } from '../target.ts';
 import { type Application, type Declaration, type Installation, readApplication } from './application.ts';
 import { childrenOf, ParentFailure } from './children.ts';
 import { joinParts } from './join-parts.ts';
@@ -13,6 +15,12 @@ import { generateApplications } from './sets/application-set.ts';
 import { readSources } from './sources.ts';
 
 const MOST_SUSPECTS = 3;
+
+/** For a set, and for an Application whose cluster is not known. */
+function identityOf({ value }: Field): ReleaseIdentity {
+  const name = String(valueAt(value, ['metadata', 'name']) ?? valueAt(value, ['kind']));
+  return { id: name, name, namespace: '' };
+}
 
 const isAncestor = (earlier: Application, { parent }: Application): boolean =>
   parent !== undefined && (parent === earlier || isAncestor(earlier, parent));
@@ -23,6 +31,7 @@ export class Expansion {
   readonly #known = new Map<string, Application>();
   readonly #expandedSets = new Set<string>();
   readonly #releases: Release[] = [];
+  readonly #inactive: InactiveRelease[] = [];
   readonly #failures: ReleaseFailure[] = [];
   /** What could not be read as far as its cluster and name, and so may be wanted. */
   readonly #obstacles: ReleaseFailure[] = [];
@@ -34,7 +43,11 @@ export class Expansion {
   }
 
   /** `root` is a chart from the command line that rendered the declarations. */
-  async run(declarations: readonly Declaration[], unreadable: readonly ReleaseFailure[], root?: Release): Promise<Releases> {
+  async run(
+    declarations: readonly Declaration[],
+    unreadable: readonly ReleaseFailure[],
+    root?: Release,
+  ): Promise<Releases> {
     const { fleet } = this.#installation;
     this.#obstacles.push(...unreadable);
     const roots = root ? [{ cluster: root.cluster!, app: root.app! }] : [];
@@ -56,7 +69,12 @@ export class Expansion {
       throw error;
     }
     fleet.sayAssumptions(this.#releases);
-    return { kind: 'argocd', releases: this.#releases, inactive: [], failures: [...obstacles, ...this.#failures] };
+    return {
+      kind: 'argocd',
+      releases: this.#releases,
+      inactive: this.#inactive,
+      failures: [...obstacles, ...this.#failures],
+    };
   }
 
   /** Names are unique, so once each `--app` is found nothing else need be fetched or rendered. */
@@ -72,6 +90,12 @@ export class Expansion {
     const { object } = declaration;
     try {
       if (!isSet(object)) return this.#register(readApplication(declaration, this.#installation));
+      const { config, options } = this.#installation.fleet;
+      const exclusion = exclusionOf(config, identityOf(object), options);
+      if (exclusion) {
+        this.#inactive.push({ ...identityOf(object), reason: 'excluded', place: exclusion.place });
+        return [];
+      }
       const text = encodeJson(object.map());
       if (this.#expandedSets.has(text)) return [];
       this.#expandedSets.add(text);
@@ -79,9 +103,7 @@ export class Expansion {
         .map((generated) => readApplication(generated, this.#installation))
         .flatMap((application) => this.#register(application));
     } catch (error) {
-      const metadata = object.get('metadata');
-      const name = String((metadata.value instanceof Map && metadata.get('name').value) || object.get('kind').value);
-      this.#obstacles.push({ id: name, name, namespace: '', error: asFailure(error) });
+      this.#obstacles.push({ ...identityOf(object), error: asFailure(error) });
       return [];
     }
   }

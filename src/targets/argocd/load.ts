@@ -45,7 +45,8 @@ function readTargetFiles(fleet: Fleet): { sources: Source[]; charts: string[] } 
 
 function noTarget({ options: { target = '.' }, config: { layout } }: Fleet, charts: readonly string[]): FathomError {
   const kinds = `a chart (Chart.yaml), a helmfile, a folder with ${layout.charts}/ and ${layout.overrides}/, or Argo CD Applications`;
-  const example = charts.length > 0 ? ` Name one of the charts here, such as ${charts.slice(0, MOST_NAMED_CHARTS).join(', ')}.` : '';
+  const example =
+    charts.length > 0 ? ` Name one of the charts here, such as ${charts.slice(0, MOST_NAMED_CHARTS).join(', ')}.` : '';
   const name = target === '.' ? 'this folder' : target === '-' ? 'the input' : target;
   return new FathomError(`found nothing to render in ${name}`, { hint: `A target is ${kinds}.${example}` });
 }

@@ -53,7 +53,9 @@ export class Repositories {
     }
     const checkout = this.#open(folder);
     if (!checkout.isAt(revision)) {
-      fleet.sayOnce(`note: ${url} is pinned to ${revision}, but the working tree in ${fleet.shown(folder)} is rendered`);
+      fleet.sayOnce(
+        `note: ${url} is pinned to ${revision}, but the working tree in ${fleet.shown(folder)} is rendered`,
+      );
     }
     return checkout;
   }

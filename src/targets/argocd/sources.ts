@@ -28,7 +28,8 @@ export async function readSources(application: Application, installation: Instal
   const { spec } = application;
   const several = spec.get('sources').items();
   if (several.length === 0 && !spec.get('source').isSet) {
-    if (spec.get('sourceHydrator').isSet) throw spec.get('sourceHydrator').error('Fathom does not run the source hydrator', LEAVE_OUT);
+    if (spec.get('sourceHydrator').isSet)
+      throw spec.get('sourceHydrator').error('Fathom does not run the source hydrator', LEAVE_OUT);
     throw spec.error('the Application has no source');
   }
   const refs = several.length > 0 ? readRefs(several, installation) : undefined;
@@ -69,7 +70,9 @@ function readRefs(sources: readonly Field[], { repositories }: Installation): Fi
 function toolOf(source: Field): (typeof TOOLS)[number] | undefined {
   const [tool, second] = TOOLS.filter((name) => source.get(name).isSet);
   if (second) {
-    throw source.get(second).error(`a source cannot have both ${tool} and ${second}`, 'Give each its own entry in sources.');
+    throw source
+      .get(second)
+      .error(`a source cannot have both ${tool} and ${second}`, 'Give each its own entry in sources.');
   }
   if (tool === 'kustomize') throw source.get(tool).error('Fathom does not render Kustomize sources', LEAVE_OUT);
   if (tool === 'plugin') throw source.get(tool).error('Fathom does not run config management plugins', LEAVE_OUT);
@@ -83,7 +86,11 @@ async function remoteSource(source: Field, application: Application, refs: FileS
   const isRegistry = !/^https?:\/\//.test(url);
   // Argo CD takes an oci:// address for the chart itself, and one without a scheme for the folder that holds it.
   const address = url.startsWith('oci://') ? url : `oci://${url}/${name}`;
-  const reference = { chart: isRegistry ? address : name, folder: fleet.absolute('.'), place: source.get('repoURL').place };
+  const reference = {
+    chart: isRegistry ? address : name,
+    folder: fleet.absolute('.'),
+    place: source.get('repoURL').place,
+  };
   const chart = await fleet.chart(reference, isRegistry ? undefined : url, revisionOf(source) || undefined);
   const expand = expander(application, source, () => chart().metadata.version);
   return helmRelease(application, source.get('helm'), chart, { home: chart, refs, expand, fleet });

@@ -80,7 +80,8 @@ export async function findFiles(entry: Field, { home, refs, expand, fleet }: Fil
   }
   const path = expand(written);
   const scheme = /^([a-z][a-z\d+.-]*):/i.exec(path)?.[1]?.toLowerCase();
-  if (scheme === 'http' || scheme === 'https') return { isPattern: false, layers: await fileLayers([path], fleet.host) };
+  if (scheme === 'http' || scheme === 'https')
+    return { isPattern: false, layers: await fileLayers([path], fleet.host) };
   if (scheme) throw entry.error(`Argo CD does not allow the URL scheme "${scheme}"`, 'Use a path, http or https.');
   if (typeof home === 'function') return findInChart(entry, path, home());
   return findInCheckout(entry, path, home.checkout, home.folder, fleet);
@@ -99,7 +100,9 @@ export async function valueFileLayers(helm: Field, scope: FileScope): Promise<Te
     }
     all.push(found);
   }
-  const named = new Set(all.flatMap(({ isPattern, layers }) => (isPattern ? [] : layers.map(({ label }) => label.name))));
+  const named = new Set(
+    all.flatMap(({ isPattern, layers }) => (isPattern ? [] : layers.map(({ label }) => label.name))),
+  );
   const layers = all.flatMap((found) => found.layers.filter(({ label }) => !found.isPattern || !named.has(label.name)));
   return [...new Map(layers.map((layer) => [layer.label.name, layer])).values()];
 }

@@ -77,7 +77,12 @@ export class Fleet {
 
   /** Argo CD includes CRDs, and gives Helm only the numbers of a version. */
   settingsOf(cluster: string, own: Partial<TargetOptions> = {}): RenderSettings {
-    const options = { ...this.options, includeCrds: this.options.includeCrds ?? true, ...this.platformOf(cluster), ...own };
+    const options = {
+      ...this.options,
+      includeCrds: this.options.includeCrds ?? true,
+      ...this.platformOf(cluster),
+      ...own,
+    };
     const kubeVersion = options.kubeVersion?.replace(/^v?(\d+(?:\.\d+)+).*/s, '$1');
     return renderSettings({ ...options, kubeVersion });
   }

@@ -9,7 +9,12 @@ export const MANIFEST_FILE = /\.(?:ya?ml|json|jsonnet)$/;
 const SKIP_MARKER = '+argocd:skip-file-rendering';
 
 /** The files below `folder`, relative to it, in byte order. Links to folders are not followed, as in Argo CD. */
-export function filesBelow(files: FileSystem, folder: string, enters: (path: string) => boolean, prefix = ''): string[] {
+export function filesBelow(
+  files: FileSystem,
+  folder: string,
+  enters: (path: string) => boolean,
+  prefix = '',
+): string[] {
   return files.list(join(folder, prefix)).flatMap(({ name, kind, isLink }) => {
     if (kind === 'file') return [prefix + name];
     const isEntered = kind === 'directory' && !isLink && name !== '.git' && enters(prefix + name);

@@ -5,11 +5,11 @@ import { FathomError } from '../../model/errors.ts';
 import type { TargetOptions } from '../options.ts';
 import { resolveChart } from '../resolve-chart.ts';
 import { renderSettings } from '../settings.ts';
-import type { Target } from '../target.ts';
+import type { Releases } from '../target.ts';
 import { fileLayers, setLayers } from './flag-layers.ts';
 
 /** One chart with Helm's own flags. */
-export async function loadChartTarget(options: TargetOptions, host: Host): Promise<Target> {
+export async function loadChartTarget(options: TargetOptions, host: Host): Promise<Releases> {
   const settings = renderSettings(options);
   if (options.name !== undefined && options.nameTemplate !== undefined) {
     throw new FathomError('cannot set --name-template and also specify a name');

@@ -7,7 +7,8 @@ import { GENERATOR } from './parameters.ts';
 import { Templating } from './templating.ts';
 
 /** A generator's own template outranks the set's wherever it is not empty. */
-const OWN_TEMPLATE: PatchRule = (value, key) => (!isTrue(value) ? 'skip' : key === 'valuesObject' ? 'replace' : 'merge');
+const OWN_TEMPLATE: PatchRule = (value, key) =>
+  !isTrue(value) ? 'skip' : key === 'valuesObject' ? 'replace' : 'merge';
 
 function withTemplatePatch(application: Field, patchText: Field): Field {
   const [patch] = Field.read(patchText.source(), application.origin.layer);
@@ -24,7 +25,10 @@ function withTemplatePatch(application: Field, patchText: Field): Field {
 }
 
 /** All of a set's Applications, or an error: one bad result stops the whole set. */
-export function generateApplications({ object, parent, upstream }: Declaration, installation: Installation): Declaration[] {
+export function generateApplications(
+  { object, parent, upstream }: Declaration,
+  installation: Installation,
+): Declaration[] {
   const spec = object.get('spec');
   const templating = new Templating(spec);
   const names = new Set<string>();
@@ -35,7 +39,10 @@ export function generateApplications({ object, parent, upstream }: Declaration, 
     const whole = patch.text() ? withTemplatePatch(filled, templating.text(patch, parameters)) : filled;
     const name = whole.get('metadata').get('name');
     if (names.has(name.requiredText())) {
-      throw name.error(`two generated Applications are named ${name.text()}`, 'Put a parameter that tells them apart into the name.');
+      throw name.error(
+        `two generated Applications are named ${name.text()}`,
+        'Put a parameter that tells them apart into the name.',
+      );
     }
     names.add(name.text());
     // An Application always lives in its set's namespace.

@@ -21,7 +21,8 @@ const list: Generator = (settings, { isGo }) => {
   for (const [key, field] of isGo ? [] : elements.flatMap((element) => element.entries())) {
     const entries = key === 'values' ? field.entries().map(([, entry]) => entry) : [field];
     const other = entries.find(({ value }) => typeof value !== 'string');
-    if (other) throw other.error('without goTemplate, an element may hold only text', 'Put it in quotes, or set goTemplate.');
+    if (other)
+      throw other.error('without goTemplate, an element may hold only text', 'Put it in quotes, or set goTemplate.');
   }
   const yaml = settings.get('elementsYaml');
   const more = yaml.text() ? (Field.read(yaml.source(), GENERATOR)[0]?.items() ?? []) : [];
@@ -37,7 +38,8 @@ function clusterParameters({ name, server, project, metadata }: Cluster, isGo: b
     setParameter(parameters, key, value, metadata.get('name'));
   }
   const wanted = new GoMap();
-  for (const key of ['labels', 'annotations']) if (metadata.get(key).map().size > 0) wanted.copyEntry(metadata.map(), key);
+  for (const key of ['labels', 'annotations'])
+    if (metadata.get(key).map().size > 0) wanted.copyEntry(metadata.map(), key);
   const described = parametersFrom(GoMap.of({ metadata: wanted })).get('metadata') as GoMap;
   if (!isGo) return flattened(described, 'metadata.', parameters);
   for (const map of described.values()) (map as GoMap).type = STRING_MAP;
@@ -74,7 +76,9 @@ const matrix: Generator = (settings, templating, installation) => {
   return generate(first, templating, installation).flatMap((outer) =>
     generate(second, templating, installation, outer).map((inner) => {
       checkLimit('applications', ++count);
-      const clash = templating.isGo ? undefined : [...inner].find(([key, value]) => (outer.get(key) ?? value) !== value);
+      const clash = templating.isGo
+        ? undefined
+        : [...inner].find(([key, value]) => (outer.get(key) ?? value) !== value);
       if (clash) {
         const hint = 'Rename one, or set pathParamPrefix on a git generator.';
         throw second.error(`the two generators of the matrix give different values for "${clash[0]}"`, hint);
@@ -85,16 +89,23 @@ const matrix: Generator = (settings, templating, installation) => {
 };
 
 const merge: Generator = (settings, templating, installation) => {
-  const keys = settings.get('mergeKeys').items().map((key) => key.text());
+  const keys = settings
+    .get('mergeKeys')
+    .items()
+    .map((key) => key.text());
   const generators = settings.get('generators').items();
-  if (keys.length === 0 || generators.length < 2) throw settings.error('a merge takes mergeKeys and two or more generators');
+  if (keys.length === 0 || generators.length < 2)
+    throw settings.error('a merge takes mergeKeys and two or more generators');
   const [base, ...overrides] = generators.map((generator) => {
     const results = generate(generator, templating, installation);
     const byKey = new Map(results.map((result) => [encodeJson(keys.map((key) => result.get(key) ?? null)), result]));
-    if (byKey.size < results.length) throw generator.error(`two results of this generator have the same ${keys.join(' and ')}`);
+    if (byKey.size < results.length)
+      throw generator.error(`two results of this generator have the same ${keys.join(' and ')}`);
     return byKey;
   });
-  return [...base!].map(([key, result]) => overrides.flatMap((byKey) => byKey.get(key) ?? []).reduce(overridden, result));
+  return [...base!].map(([key, result]) =>
+    overrides.flatMap((byKey) => byKey.get(key) ?? []).reduce(overridden, result),
+  );
 };
 
 const GENERATORS = new Map(Object.entries({ list, clusters, git: gitGenerator, matrix, merge }));
@@ -102,7 +113,8 @@ const GENERATORS = new Map(Object.entries({ list, clusters, git: gitGenerator, m
 /** The generators in one entry of `generators`; there is usually one. */
 export function generatorsIn(entry: Field): [kind: string, settings: Field][] {
   const found = entry.entries().filter(([kind, settings]) => kind !== 'selector' && settings.isSet);
-  if (found.length === 0) throw entry.error('this entry names no generator', 'A generator without settings is written like `clusters: {}`.');
+  if (found.length === 0)
+    throw entry.error('this entry names no generator', 'A generator without settings is written like `clusters: {}`.');
   return found;
 }
 

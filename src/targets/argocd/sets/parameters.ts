@@ -43,16 +43,24 @@ export function selectorOf(selector: Field): (labels: GoMap) => boolean {
   const tests = selector
     .get('matchLabels')
     .entries()
-    .map(([key, value]) => (labels: GoMap) => labels.get(key) === value.text());
+    .map(
+      ([key, value]) =>
+        (labels: GoMap) =>
+          labels.get(key) === value.text(),
+    );
   for (const expression of selector.get('matchExpressions').items()) {
     const key = expression.get('key').requiredText();
     const operator = expression.get('operator');
-    const values: unknown[] = expression.get('values').items().map((value) => value.text());
+    const values: unknown[] = expression
+      .get('values')
+      .items()
+      .map((value) => value.text());
     const isListed = ['In', 'NotIn'].includes(operator.text());
     if (!isListed && !['Exists', 'DoesNotExist'].includes(operator.text())) {
       throw operator.error(`unknown operator "${operator.text()}"`, 'Choose In, NotIn, Exists or DoesNotExist.');
     }
-    if (isListed !== values.length > 0) throw operator.error(`${operator.text()} takes ${isListed ? 'one or more' : 'no'} values`);
+    if (isListed !== values.length > 0)
+      throw operator.error(`${operator.text()} takes ${isListed ? 'one or more' : 'no'} values`);
     const isNegated = operator.text().includes('Not');
     tests.push((labels) => (isListed ? values.includes(labels.get(key)) : labels.has(key)) !== isNegated);
   }

@@ -82,7 +82,9 @@ export class Templating {
     const map = new GoMap();
     for (const [key, entry] of field.entries()) {
       if (!entry.isSet) continue;
-      const filled = isGeneratorValues ? this.#textIfKnown(entry, parameters) : this.tree(entry, parameters, isGenerator);
+      const filled = isGeneratorValues
+        ? this.#textIfKnown(entry, parameters)
+        : this.tree(entry, parameters, isGenerator);
       const name = key.includes('{{') ? this.text(entry.holding(key), parameters).text() : key;
       map.setTraced(name, filled.value!, filled.origin);
     }
