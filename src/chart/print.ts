@@ -1,5 +1,6 @@
-import { fromBytes } from '../model/bytes.ts';
+import { fromBytes, toBytes } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
+import { remembered } from '../model/memo.ts';
 import { splitDocuments, trimSpaceAtEnd } from './documents.ts';
 import { compilePathPattern } from './glob.ts';
 import type { RenderedDocument, Rendering } from './rendering.ts';
@@ -9,6 +10,8 @@ export type Chunk = string | Uint8Array;
 
 export interface PrintOptions {
   readonly showOnly?: readonly string[];
+  /** Among many releases, most have no template of the name. */
+  readonly mayMatchNothing?: boolean;
 }
 
 const headerOf = ({ name }: RenderedDocument): string => `---\n# Source: ${name}\n`;
@@ -17,10 +20,12 @@ const asText = (chunks: readonly Chunk[]): string =>
   chunks.map((chunk) => (typeof chunk === 'string' ? chunk : fromBytes(chunk))).join('');
 
 /** What `helm template` prints, and then any raw manifests. */
-export function printChunks(rendering: Rendering, { showOnly = [] }: PrintOptions = {}): Chunk[] {
+export function printChunks(
+  rendering: Rendering,
+  { showOnly = [], mayMatchNothing = false }: PrintOptions = {},
+): Chunk[] {
   const { documents, release } = rendering;
-  if (showOnly.length > 0)
-    return [selectTemplates(printRendering(rendering), showOnly, release.settings.profile.keepsTrailingSpace)];
+  if (showOnly.length > 0) return [selectTemplates(rendering, showOnly, mayMatchNothing)];
   const isMain = ({ role }: RenderedDocument): boolean => role === 'crd' || role === 'manifest';
   const main = documents.filter(isMain);
   const last = main.pop();
@@ -36,15 +41,18 @@ export const printRendering = (rendering: Rendering, options?: PrintOptions): st
   asText(printChunks(rendering, options));
 
 /** Helm cuts its own output up again and reads the `# Source:` lines, so a CRD file loses all but its first document. */
-function selectTemplates(text: string, patterns: readonly string[], keepsTrailingSpace: boolean): string {
-  const documents = splitDocuments(text, keepsTrailingSpace).map(({ start, end }) => {
-    const body = text.slice(start, end);
-    return { body, path: /# Source: [^/]+\/([^\n]+)/.exec(body)?.[1] };
-  });
+function selectTemplates(rendering: Rendering, patterns: readonly string[], mayMatchNothing: boolean): string {
+  const text = printRendering(rendering);
+  const documents = splitDocuments(text, rendering.release.settings.profile.keepsTrailingSpace).map(
+    ({ start, end }) => {
+      const body = text.slice(start, end);
+      return { body, path: /# Source: [^/]+\/([^\n]+)/.exec(body)?.[1] };
+    },
+  );
   const selected = patterns.flatMap((pattern) => {
     const matches = compilePathPattern(pattern);
     const found = documents.filter(({ path }) => path !== undefined && matches?.(path));
-    if (found.length > 0) return found;
+    if (found.length > 0 || mayMatchNothing) return found;
     const near = documents.find(({ path }) => path?.endsWith(`/${pattern.split('/').at(-1)}`))?.path;
     throw new FathomError(`--show-only ${pattern} matches no template that printed anything`, {
       hint: near ? `Did you mean ${near}?` : 'Give the path inside the chart, such as templates/deployment.yaml.',
@@ -54,9 +62,13 @@ function selectTemplates(text: string, patterns: readonly string[], keepsTrailin
 }
 
 /** What `--output-dir` writes, with paths relative to that folder. */
-export function outputFiles({ documents }: Rendering): { path: string; text: string }[] {
-  const files = new Map<string, string>();
-  for (const document of documents)
-    files.set(document.name, (files.get(document.name) ?? '') + asText(withHeader(document)));
-  return [...files].map(([path, text]) => ({ path, text }));
+export function outputFiles({ documents }: Rendering): { path: string; bytes: Uint8Array }[] {
+  const files = new Map<string, Chunk[]>();
+  for (const document of documents) {
+    // A raw manifest may lie above the working folder.
+    const path = document.name.replace(/(?<=^|\/)\.\.\//g, '');
+    remembered(files, path, () => []).push(...withHeader(document));
+  }
+  const bytesOf = (chunk: Chunk) => (typeof chunk === 'string' ? toBytes(chunk) : chunk);
+  return [...files].map(([path, chunks]) => ({ path, bytes: Buffer.concat(chunks.map(bytesOf)) }));
 }

@@ -27,3 +27,6 @@ export interface Command {
   /** Loaded on demand, so that a command pays only for its own code. */
   load(): Promise<{ run(invocation: Invocation): Promise<ExitStatus> }>;
 }
+
+/** The command line of a worker thread, which runs the same bundle. */
+export const WORKER_ARGV = ['template', '--as-worker-thread'];

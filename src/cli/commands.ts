@@ -9,9 +9,10 @@ export const COMMANDS: readonly Command[] = [
     examples: ['fathom template shop ./chart -f prod.yaml'],
     flags: [
       SHOW_ONLY,
-      { name: 'output-dir', value: 'DIR', help: 'write files there instead' },
+      { name: 'output-dir', value: 'DIR', help: 'write files there instead; a folder for each release of many' },
       { name: 'release-name', help: "with --output-dir: in a folder of the release's name" },
       { name: 'keep-going', help: 'print the other releases when one fails' },
+      { name: 'jobs', short: 'j', value: 'COUNT', help: 'threads to render on (default: as many as pay)' },
       { name: 'debug', help: 'print the merged values on stderr' },
       SHOW_SECRETS,
     ],

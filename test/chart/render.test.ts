@@ -47,7 +47,7 @@ test('--output-dir gets one file for each template, and no notes or skipped hook
   const rendering = renderRelease(releaseOf(files, [], { skipTests: true }));
   const header = '---\n# Source: demo/templates/a.yaml\n';
   const text = `${header}a: 1\n${header}${hook('pre-install')}\n`;
-  expect(outputFiles(rendering)).toEqual([{ path: 'demo/templates/a.yaml', text }]);
+  expect(outputFiles(rendering)).toEqual([{ path: 'demo/templates/a.yaml', bytes: Buffer.from(text) }]);
   expect(rendering.unprinted.map(({ role }) => role)).toEqual(['notes', 'hook']);
 });
 

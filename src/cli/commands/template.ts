@@ -1,6 +1,5 @@
 import { resolve } from 'node:path';
 import { outputFiles, printChunks } from '../../chart/print.ts';
-import type { Release } from '../../chart/release.ts';
 import { renderRelease } from '../../chart/render.ts';
 import type { Rendering } from '../../chart/rendering.ts';
 import { writeChunks, writeFileAtomically, writeTo } from '../../host/write.ts';
@@ -10,23 +9,21 @@ import type { ExitStatus, Invocation } from '../command.ts';
 import { targetOptions } from '../target-options.ts';
 
 export async function run(invocation: Invocation): Promise<ExitStatus> {
-  const { options, host } = invocation;
-  const target = await loadTarget(targetOptions(invocation), host);
-  if (options.debug) (await import('./template-diagnosis.ts')).printMergedValues(target, invocation);
+  const options = { ...targetOptions(invocation), traced: invocation.options.debug === true };
+  const target = await loadTarget(options, invocation.host);
+  if (invocation.options.debug) (await import('./template-diagnosis.ts')).printMergedValues(target, invocation);
+  if (target.kind !== 'chart') return (await import('./template-many.ts')).templateMany(target, options, invocation);
 
-  const renderings: Rendering[] = [];
-  const failed: { release: Release; error: FathomError }[] = [];
-  for (const release of target.releases) {
-    try {
-      renderings.push(renderRelease(release));
-    } catch (error) {
-      if (!(error instanceof FathomError)) throw error;
-      failed.push({ release, error });
-    }
+  const release = target.releases[0]!;
+  let rendering: Rendering;
+  try {
+    rendering = renderRelease(release);
+  } catch (error) {
+    if (!(error instanceof FathomError)) throw error;
+    return (await import('./template-diagnosis.ts')).printRenderFailures(target, [{ release, error }], invocation);
   }
-  const hasFailed = failed.length + target.failures.length > 0;
-  if (!hasFailed || options.keepGoing) for (const rendering of renderings) emit(rendering, invocation);
-  return hasFailed ? (await import('./template-diagnosis.ts')).printRenderFailures(target, failed, invocation) : 0;
+  emit(rendering, invocation);
+  return 0;
 }
 
 function emit(rendering: Rendering, { options, host }: Invocation): void {
@@ -37,8 +34,8 @@ function emit(rendering: Rendering, { options, host }: Invocation): void {
     return;
   }
   const folder = releaseName ? `${outputDir}/${rendering.release.name}` : outputDir;
-  for (const { path, text } of outputFiles(rendering)) {
-    writeFileAtomically(resolve(host.files.workingFolder, folder, path), text);
+  for (const { path, bytes } of outputFiles(rendering)) {
+    writeFileAtomically(resolve(host.files.workingFolder, folder, path), bytes);
     writeTo(1, `wrote ${folder}/${path}\n`);
   }
 }

@@ -1,0 +1,127 @@
+/** `template` for a helmfile or a fleet. */
+import { join, resolve } from 'node:path';
+import type { Release } from '../../chart/release.ts';
+import { createStage, publish, removeStage } from '../../host/staging.ts';
+import { coreCount, spreadTasks } from '../../host/workers.ts';
+import { writeChunks, writeTo } from '../../host/write.ts';
+import { FathomError } from '../../model/errors.ts';
+import { remembered } from '../../model/memo.ts';
+import type { TargetOptions } from '../../targets/options.ts';
+import type { Target } from '../../targets/target.ts';
+import { type ExitStatus, type Invocation, WORKER_ARGV } from '../command.ts';
+import { progressLine } from '../progress.ts';
+import { fingerprintOf, type OutputSettings, type Product, produce } from './template-release.ts';
+import type { WorkerInput } from './template-worker.ts';
+
+/** A worker must start and warm up before it gains anything. */
+const RELEASES_PER_THREAD = 40;
+/** Each thread holds its own copy of the charts. */
+const MOST_AUTOMATIC_THREADS = 6;
+
+type Outcome = Product | FathomError;
+
+function threadCount({ releases }: Target, options: TargetOptions, { options: { jobs }, host }: Invocation): number {
+  if (jobs !== undefined && !/^[1-9]\d{0,2}$/.test(String(jobs))) {
+    throw new FathomError(`--jobs takes a number from 1 to 999, not "${jobs}"`);
+  }
+  // Workers read the target again. A command must not run twice, and a pipe cannot be read twice.
+  const { target = '.', values = [], stateValuesFile = [], setFile = [], clusterSecrets = [] } = options;
+  const paths = [
+    target,
+    ...values,
+    ...stateValuesFile,
+    ...clusterSecrets,
+    ...setFile.flatMap((one) => one.split(/[=,]/)),
+  ];
+  const isPipe = (path: string) => host.files.kindOf(resolve(host.files.workingFolder, path)) === 'other';
+  if (options.allowExec || paths.some(isPipe)) return 1;
+  const automatic = Math.min(coreCount(), MOST_AUTOMATIC_THREADS, Math.floor(releases.length / RELEASES_PER_THREAD));
+  return Math.max(Math.min(jobs === undefined ? automatic : Number(jobs), releases.length), 1);
+}
+
+/** Releases of one chart stand together, so that few threads parse it. */
+function groupedByChart({ kind, releases }: Target): number[] {
+  const groups = new Map<unknown, number[]>();
+  for (const [index, { chart, name }] of releases.entries()) {
+    remembered(groups, kind === 'helmfile' ? name : chart, () => []).push(index);
+  }
+  return [...groups.values()].flat();
+}
+
+async function produceAll(target: Target, options: TargetOptions, output: OutputSettings, invocation: Invocation) {
+  const { releases } = target;
+  const threads = threadCount(target, options, invocation);
+  const readsStdin =
+    [options.target, ...(options.values ?? [])].includes('-') || options.setFile?.some((one) => /=-(?:,|$)/.test(one));
+  const data: WorkerInput = {
+    options,
+    output,
+    stdin: readsStdin ? invocation.host.readStdin() : undefined,
+    fingerprints: threads > 1 ? releases.map(fingerprintOf) : [],
+  };
+  const perform = (index: number): Outcome => {
+    try {
+      return produce(releases[index]!, index, output);
+    } catch (error) {
+      if (error instanceof FathomError) return error;
+      throw error;
+    }
+  };
+  const progress = progressLine('Rendered', releases.length);
+  try {
+    return await spreadTasks({
+      order: groupedByChart(target),
+      threads,
+      argv: WORKER_ARGV,
+      data,
+      perform,
+      onProgress: progress.show,
+    });
+  } finally {
+    progress.clear();
+  }
+}
+
+/** Names come from the target, and must not lead out of the output folder. */
+const folderName = (name: string): string =>
+  name.replace(/[/\\:*?"<>|%\p{Cc}]|^\./gu, (character) => `%${character.charCodeAt(0).toString(16).padStart(2, '0')}`);
+
+const folderOf = ({ id, cluster }: Release): string =>
+  (cluster === undefined ? id.split('/') : [cluster, id.slice(cluster.length + 1)]).map(folderName).join('/');
+
+export async function templateMany(
+  target: Target,
+  options: TargetOptions,
+  invocation: Invocation,
+): Promise<ExitStatus> {
+  const { host, options: flags } = invocation;
+  const showOnly = flags.showOnly as string[] | undefined;
+  const destination =
+    typeof flags.outputDir === 'string' ? resolve(host.files.workingFolder, flags.outputDir) : undefined;
+  const stage = destination && createStage(destination);
+  try {
+    const outcomes = await produceAll(target, options, { showOnly, stage }, invocation);
+    const all = target.releases.map((release, index) => ({ release, index, outcome: outcomes[index]! }));
+    const failed = all.flatMap(({ release, outcome }) =>
+      outcome instanceof FathomError ? [{ release, error: outcome }] : [],
+    );
+    const hasFailed = failed.length + target.failures.length > 0;
+    let hasOutput = false;
+    for (const { release, index, outcome } of hasFailed && !flags.keepGoing ? [] : all) {
+      if (outcome instanceof FathomError) continue;
+      for (const warning of outcome.warnings) host.notify(warning);
+      hasOutput ||= outcome.output.some((bytes) => bytes.length > 0);
+      if (!stage) writeChunks(1, outcome.output);
+      else {
+        publish(join(stage, String(index)), join(destination, folderOf(release)));
+        writeTo(1, `wrote ${flags.outputDir}/${folderOf(release)}\n`);
+      }
+    }
+    if (hasFailed) return (await import('./template-diagnosis.ts')).printRenderFailures(target, failed, invocation);
+    if (showOnly && !stage && !hasOutput)
+      throw new FathomError(`--show-only ${showOnly.join(', ')} matches nothing in any release`);
+    return 0;
+  } finally {
+    if (stage) removeStage(stage);
+  }
+}

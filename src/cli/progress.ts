@@ -1,0 +1,30 @@
+import { isatty } from 'node:tty';
+import { writeTo } from '../host/write.ts';
+
+const QUIET_START_MS = 200;
+const INTERVAL_MS = 80;
+const CLEAR_LINE = '\r\x1b[K';
+
+export interface Progress {
+  show(done: number): void;
+  clear(): void;
+}
+
+/** One line on a terminal, for work that takes long enough to be noticed. */
+export function progressLine(verb: string, total: number): Progress {
+  const isVisible = isatty(2) && process.env.TERM !== 'dumb';
+  let next = Date.now() + QUIET_START_MS;
+  let isShown = false;
+  return {
+    show(done) {
+      if (!isVisible || Date.now() < next) return;
+      writeTo(2, `${CLEAR_LINE}${verb} ${done} of ${total} releases`);
+      next = Date.now() + INTERVAL_MS;
+      isShown = true;
+    },
+    clear() {
+      if (isShown) writeTo(2, CLEAR_LINE);
+      isShown = false;
+    },
+  };
+}

@@ -1,0 +1,100 @@
+import { availableParallelism } from 'node:os';
+import { dirname, join } from 'node:path';
+import { parentPort, Worker, workerData } from 'node:worker_threads';
+
+/** The command's own entry, seen from the bundle. */
+const entryScript = (): string => join(dirname(import.meta.url), '../bin/fathom.cjs');
+
+/** Templates may nest as deeply in a worker as in the main thread. */
+const RESOURCE_LIMITS = { stackSizeMb: 8, maxYoungGenerationSizeMb: 48 };
+
+export const coreCount = availableParallelism;
+
+interface Share {
+  /** Task numbers, with those next to each other that gain from one thread's caches. */
+  readonly order: readonly number[];
+  /** A flag for each task that is taken, and then the count of those that are done. */
+  readonly claims: Int32Array;
+  readonly thread: number;
+  readonly threads: number;
+}
+
+/** Pairs of threads work towards each other, so each stays with its own part for as long as it can. */
+function* claimTasks({ order, claims, thread, threads }: Share): Generator<number> {
+  const { length } = order;
+  const goesBack = thread % 2 === 1;
+  const start = Math.floor(((goesBack ? thread + 1 : thread) * length) / threads);
+  for (let step = 0; step < length; step++) {
+    const task = order[(goesBack ? start + length - 1 - step : start + step) % length]!;
+    if (Atomics.exchange(claims, task, 1) !== 0) continue;
+    yield task;
+    Atomics.add(claims, length, 1);
+  }
+}
+
+export interface Work<Result> {
+  readonly order: readonly number[];
+  readonly threads: number;
+  /** The command line that makes a worker call `serveTasks`, and the data that it gets. */
+  readonly argv: readonly string[];
+  readonly data: unknown;
+  perform(task: number): Result;
+  onProgress(done: number): void;
+}
+
+/** Runs tasks on this thread and on workers. What a worker declines, or dies on, is done here. */
+export async function spreadTasks<Result>({
+  order,
+  threads,
+  argv,
+  data,
+  perform,
+  onProgress,
+}: Work<Result>): Promise<Result[]> {
+  const claims = new Int32Array(new SharedArrayBuffer(4 * (order.length + 1)));
+  const shareOf = (thread: number): Share => ({ order, claims, thread, threads });
+  const results = new Map<number, Result | undefined>();
+  const report = () => onProgress(Atomics.load(claims, order.length));
+  let running = threads - 1;
+  let wake = () => {};
+  const workers = Array.from({ length: running }, (_, i) =>
+    new Worker(entryScript(), {
+      argv: [...argv],
+      workerData: { share: shareOf(i + 1), data },
+      resourceLimits: RESOURCE_LIMITS,
+    })
+      .on('message', ([task, result]: [number, Result | undefined]) => {
+        results.set(task, result);
+        wake();
+      })
+      .on('error', () => {})
+      .on('exit', () => {
+        running--;
+        wake();
+      }),
+  );
+  try {
+    for (const task of claimTasks(shareOf(0))) {
+      results.set(task, perform(task));
+      report();
+    }
+    while (results.size < order.length && running > 0) {
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      report();
+    }
+  } finally {
+    for (const worker of workers) void worker.terminate();
+  }
+  return order.map((_, task) => results.get(task) ?? perform(task));
+}
+
+/** A worker's side. The function that `prepare` gives declines a task by returning undefined. */
+export async function serveTasks<Data, Result>(
+  prepare: (data: Data) => Promise<(task: number) => Result | undefined>,
+): Promise<void> {
+  const { share, data } = workerData as { share: Share; data: Data };
+  const perform = await prepare(data);
+  for (const task of claimTasks(share)) parentPort!.postMessage([task, perform(task)]);
+}
