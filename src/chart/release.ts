@@ -4,6 +4,7 @@ import type { Layer } from '../values/layer.ts';
 import type { Chart } from './chart.ts';
 import type { MergedValues } from './merged-values.ts';
 import type { RenderedDocument } from './rendering.ts';
+import type { ReleaseState } from './state.ts';
 
 /** All that a render needs. Nothing that receives one knows whether Helm's flags, Helmfile or Argo CD made it. */
 export interface Release {
@@ -21,6 +22,8 @@ export interface Release {
   /** Raw manifests, printed after the chart's. */
   readonly manifests: readonly Source[];
   readonly settings: RenderSettings;
+  /** Only from a helmfile. A render does not need it; explanations do. */
+  readonly state?: ReleaseState;
   /** Values that were written for this release, and that its tool passes over. */
   readonly ignored?: readonly IgnoredLayer[];
   /** The values that its layers were computed from, such as a parent chart's. Their secrets stay secret here. */

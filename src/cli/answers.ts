@@ -18,13 +18,21 @@ export interface Answers<Answer> {
   readonly failures: readonly Failure[];
 }
 
+/** Those of loading the target, and those of the given analyses. */
+export const failuresOf = (target: Target, analyses: readonly Analysis[] = []): Failure[] => [
+  ...target.failures.map(({ id, error }) => ({ id, problem: describeFailure(error) })),
+  ...analyses.flatMap((analysis) =>
+    analysis.failure ? [{ id: analysis.release.id, problem: describeFailure(analysis.failure, analysis) }] : [],
+  ),
+];
+
 /** Asks one question of every release. Each analysis is let go before the next, so a fleet needs the memory of one. */
 export function askEach<Answer>(
   target: Target,
   { options }: Invocation,
   ask: (analysis: Analysis) => Answer | undefined,
 ): Answers<Answer> {
-  const failures = target.failures.map(({ id, error }) => ({ id, problem: describeFailure(error) }));
+  const failures = failuresOf(target);
   const answers = target.releases.flatMap((release) => {
     const analysis = new Analysis(release, { showSecrets: options.showSecrets === true });
     const { id } = release;
@@ -40,11 +48,15 @@ export function printFailures(target: Pick<Target, 'kind'>, failures: readonly F
   return failures.length > 0 ? 2 : 0;
 }
 
-export function printJson(target: Target, { answers, failures }: Answers<unknown>): ExitStatus {
+export function printJson(target: Target, { answers, failures }: Answers<unknown>, more: object = {}): ExitStatus {
   const failed = failures.map(({ id, problem }) => ({ id, ...problem }));
   writeTo(
     1,
-    jsonText({ releases: answers.map(({ answer }) => answer), ...(failed.length > 0 && { failures: failed }) }),
+    jsonText({
+      releases: answers.map(({ answer }) => answer),
+      ...more,
+      ...(failed.length > 0 && { failures: failed }),
+    }),
   );
   return printFailures(target, failures);
 }

@@ -20,12 +20,22 @@ export const COMMANDS: readonly Command[] = [
     load: () => import('./commands/template.ts'),
   },
   {
+    name: 'list',
+    usage: 'TARGET',
+    summary: 'List the releases, with those switched off and the line that did it',
+    examples: ['fathom list helmfile.yaml -e prod'],
+    flags: [OUTPUT, SHOW_SECRETS],
+    shared: TARGET_FLAGS,
+    load: () => import('./commands/list.ts'),
+  },
+  {
     name: 'values',
     usage: '[NAME] TARGET',
     summary: 'Print the merged values',
     examples: ['fathom values ./chart -f prod.yaml --origins'],
     flags: [
       { name: 'origins', help: 'add the file and line of each value' },
+      { name: 'state', help: "a helmfile's state values, with their origins" },
       { name: 'supplied', help: "leave out the charts' defaults" },
       OUTPUT,
       SHOW_SECRETS,
@@ -40,6 +50,7 @@ export const COMMANDS: readonly Command[] = [
     examples: ['fathom why image.tag ./chart -f prod.yaml', 'fathom why --field Deployment/shop:spec.replicas ./chart'],
     flags: [
       { name: 'field', value: 'KIND/NAME:PATH', help: 'start from a manifest field instead of a key' },
+      { name: 'state', help: "the key is one of a helmfile's state values" },
       { name: 'all', help: 'list every field, however many; in a fleet, explain each release in full' },
       OUTPUT,
       SHOW_SECRETS,

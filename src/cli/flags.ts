@@ -106,9 +106,14 @@ const HELMFILE: FlagGroup = {
     { name: 'state-values-set-string', value: 'KEY=TEXT', list: 'repeat', help: 'set state values as text' },
     { name: 'include-needs', help: 'add the releases that the selected ones need' },
     { name: 'include-transitive-needs', help: 'and those that they need' },
-    { name: 'skip-secrets', help: 'put placeholders in for what cannot be decrypted' },
+    { name: 'skip-secrets', help: 'put placeholders in instead of decrypting' },
     { name: 'allow-exec', help: 'let the configuration run commands' },
-    ...accepted('skip-needs skip-deps skip-refresh allow-no-matching-release'),
+    { name: 'helm-binary', short: 'b', value: 'PATH' },
+    ...accepted(
+      `skip-needs skip-deps skip-refresh allow-no-matching-release sequential-helmfiles disable-force-update
+      enable-live-output strip-args-values-on-exit-error`,
+      'kustomize-binary',
+    ),
   ],
 };
 
@@ -138,7 +143,7 @@ const DEPLOYMENT: FlagGroup = {
       `atomic cleanup-on-fail create-namespace debug disable-openapi-validation force force-conflicts force-replace
        hide-notes hide-secret kube-insecure-skip-tls-verify no-color render-subchart-notes replace reset-values
        rollback-on-failure skip-cleanup skip-crds take-ownership wait-for-jobs`,
-      `burst-limit concurrency content-cache description helm-binary history-max keyring kube-apiserver kube-as-group
+      `burst-limit concurrency content-cache description history-max keyring kube-apiserver kube-as-group
        kube-as-user kube-ca-file kube-context kube-tls-server-name kube-token kubeconfig labels log-level qps
        repository-cache timeout`,
     ),

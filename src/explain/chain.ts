@@ -1,7 +1,7 @@
 import type { ReadLayer } from '../chart/merged-values.ts';
 import { formatValue } from '../gotemplate/format.ts';
 import type { Origin } from '../model/trace.ts';
-import { GoMap, type KeyPath, type Value } from '../model/value.ts';
+import { GoMap, Int, type KeyPath, type Value } from '../model/value.ts';
 import { startsWith, valueAt } from '../values/key-path.ts';
 import { type Citation, cite, excerptAt } from './citation.ts';
 import { isContainer, type Json, toPlain } from './plain.ts';
@@ -36,7 +36,8 @@ export interface Retyping {
 }
 
 export function retypingOf({ written, value }: Origin): Retyping | undefined {
-  if (written === undefined || typeof value === 'string' || typeof value === 'object') return undefined;
+  const isTyped = value instanceof Int || (typeof value !== 'string' && typeof value !== 'object');
+  if (written === undefined || !isTyped) return undefined;
   const printed = formatValue(value);
   return printed === written.toLowerCase()
     ? undefined

@@ -9,6 +9,7 @@ export function toPlain(value: Value): Json {
   if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map(toPlain);
+  if (value instanceof GoStruct && value.type.name === 'time.Time') return toPlain(value.type.marshal!(value));
   if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
   const entries: ReadonlyMap<string, Value> = value instanceof GoStruct ? value.fields : value;
   return Object.fromEntries(sortedKeys(entries).map((key) => [key, toPlain(entries.get(key)!)]));

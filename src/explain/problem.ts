@@ -4,6 +4,8 @@ import { dependenciesOf } from '../model/dependencies.ts';
 import type { FathomError, Note } from '../model/errors.ts';
 import { SpansBuilder } from '../model/spans.ts';
 import type { Leaf } from '../model/trace.ts';
+import { GoMap } from '../model/value.ts';
+import { layersBehind } from '../targets/target.ts';
 import { formatKey } from '../values/key-path.ts';
 import type { Analysis } from './analysis.ts';
 import { claimsOn } from './chain.ts';
@@ -31,7 +33,8 @@ const isInSecretText = (error: FathomError, secrets: Secrets) =>
 
 /** With the analysis that failed, it also names the values behind the failure. */
 export function describeFailure(error: FathomError, analysis?: Pick<Analysis, 'merged' | 'secrets'>): Problem {
-  const secrets = analysis?.secrets ?? new MaskedSecrets();
+  const secrets =
+    analysis?.secrets ?? new MaskedSecrets([{ values: new GoMap(), layers: layersBehind.get(error) ?? [] }]);
   const invalid = error instanceof InvalidManifestError ? locateInvalidOutput(error, secrets) : undefined;
   const leaves = invalid
     ? [...dependenciesOf(invalid.trace).from]

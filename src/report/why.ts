@@ -26,11 +26,11 @@ export interface WhyLayout {
   readonly showsAll?: boolean;
 }
 
-function section(title: string, lines: readonly string[], style: Style): string[] {
+export function section(title: string, lines: readonly string[], style: Style): string[] {
   return lines.length > 0 ? [style.bold(title), ...lines] : [];
 }
 
-function some<T>(
+export function some<T>(
   items: readonly T[],
   most: number,
   { showsAll }: WhyLayout,
@@ -43,7 +43,7 @@ function some<T>(
   ];
 }
 
-function reachLines(reach: Reach, isNewResource: boolean, style: Style): string[] {
+export function reachLines(reach: Reach, isNewResource: boolean, style: Style): string[] {
   const { resource, field, how, template, text, leakedThrough } = reach;
   const name = `    ${printable(field) || 'the whole resource'}${how === 'condition' ? ' (as a condition)' : ''}`;
   const where = clipStart(fileAndLine(template), style.width - 6);
@@ -77,7 +77,7 @@ const ignoredLines = ({ reason, hiddenBy, ...at }: IgnoredEntry, style: Style): 
   `    ${style.yellow(reason)}${hiddenBy ? `  ${style.cyan(fileAndLine(hiddenBy))}` : ''}`,
 ];
 
-const suggestions = (nearest: readonly string[]) =>
+export const suggestions = (nearest: readonly string[]) =>
   nearest.length > 0 ? [`Did you mean ${printable(nearest.join(' or '))}?`] : [];
 
 export function keyAnswerText(answer: KeyAnswer, style: Style, layout: WhyLayout = {}): string {

@@ -21,7 +21,9 @@ async function loadReleases(options: TargetOptions, config: Config, host: Host):
     return (await import('./argocd/load.ts')).loadParentChart(options, config, host);
   }
   const configured = { ...options, helmVersion: options.helmVersion ?? config.helmVersion };
-  return onPlatform(await loadChartTarget(configured, host), config);
+  const load =
+    family === 'chart' ? loadChartTarget : (await import('./helmfile/helmfile-target.ts')).loadHelmfileTarget;
+  return onPlatform(await load(configured, host), config);
 }
 
 /** `fathom.yaml` fills in only what neither a flag nor a helmfile has said. */
@@ -42,10 +44,20 @@ function withoutExcluded(target: Target, options: TargetOptions): Target {
   if (target.kind === 'chart' || target.config.exclude.length === 0) return target;
   const inactive = [...target.inactive];
   const isKept = (release: ReleaseIdentity) => {
-    const { id, name, namespace, cluster, app, environment } = release;
+    const { id, name, namespace, cluster, app, environment, state } = release;
     const exclusion = exclusionOf(target.config, release, options);
     if (exclusion)
-      inactive.push({ id, name, namespace, cluster, app, environment, reason: 'excluded', place: exclusion.place });
+      inactive.push({
+        id,
+        name,
+        namespace,
+        cluster,
+        app,
+        environment,
+        state,
+        reason: 'excluded',
+        place: exclusion.place,
+      });
     return !exclusion;
   };
   return { ...target, releases: target.releases.filter(isKept), failures: target.failures.filter(isKept), inactive };
@@ -60,7 +72,7 @@ function narrow(target: Target, wanted: readonly string[] | undefined): Target {
         hint:
           didYouMean(
             name,
-            all.map((release) => release.name),
+            [...all, ...(target.unselected ?? [])].map((release) => release.name),
           ) ?? '`fathom list` shows the releases.',
       });
     }

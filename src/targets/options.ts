@@ -1,5 +1,8 @@
+import type { KeyPath } from '../model/value.ts';
+import type { World } from '../model/world.ts';
+
 /** What selects a target and changes it. Each field is the command-line flag of that name. */
-export interface TargetOptions {
+export interface TargetOptions extends Loading {
   /** A chart, a helmfile, a fleet's root or Applications. The default is the working folder. */
   readonly target?: string;
   /** The release's name; only for a chart. */
@@ -53,6 +56,7 @@ export interface TargetOptions {
   readonly includeTransitiveNeeds?: boolean;
   readonly skipNeeds?: boolean;
   readonly allowNoMatchingRelease?: boolean;
+  readonly kubeContext?: string;
   readonly skipDeps?: boolean;
   readonly skipRefresh?: boolean;
   readonly skipSecrets?: boolean;
@@ -62,7 +66,18 @@ export interface TargetOptions {
   readonly cluster?: readonly string[];
   readonly repoMap?: readonly string[];
   readonly clusterSecrets?: readonly string[];
+}
 
-  /** No flag. False skips the tracing of what a target itself renders, where only manifests are wanted. */
+/** How a command wants its target loaded. None of it is a flag. */
+export interface Loading {
+  /** False skips the tracing of what a target itself renders, where only manifests are wanted. */
   readonly traced?: boolean;
+  /** Only the releases' names are wanted, so their values and charts may be left out. */
+  readonly isOnlyListed?: boolean;
+  /** Helmfile fails where `condition` switches every release off; a command that explains this must not. */
+  readonly acceptsAllOff?: boolean;
+  /** The clock and the randomness of a helmfile's templates. Loads that are compared must share one. */
+  readonly world?: World;
+  /** Keys to read state layers without, by the layer's `id`, which is how a state value is shown to have no effect. */
+  readonly withoutState?: ReadonlyMap<string, readonly KeyPath[]>;
 }

@@ -1,4 +1,6 @@
+import type { ReadLayer } from '../chart/merged-values.ts';
 import type { Release } from '../chart/release.ts';
+import type { StateTree } from '../chart/state.ts';
 import type { FathomError } from '../model/errors.ts';
 import type { Place } from '../model/source.ts';
 import type { Config } from './config.ts';
@@ -12,6 +14,12 @@ export interface Releases {
   readonly inactive: readonly InactiveRelease[];
   /** Releases that could not be put together. The others are still answered for. */
   readonly failures: readonly ReleaseFailure[];
+  /** A helmfile's releases that `-l` or `--release` left out. */
+  readonly unselected?: readonly ReleaseIdentity[];
+  /** The state values of each helmfile that was read. */
+  readonly states?: readonly StateTree[];
+  /** The names of all environments that its helmfiles declare. */
+  readonly environments?: readonly string[];
 }
 
 export interface Target extends Releases {
@@ -19,7 +27,7 @@ export interface Target extends Releases {
   readonly config: Config;
 }
 
-export type ReleaseIdentity = Pick<Release, 'id' | 'name' | 'namespace' | 'cluster' | 'app' | 'environment'>;
+export type ReleaseIdentity = Pick<Release, 'id' | 'name' | 'namespace' | 'cluster' | 'app' | 'environment' | 'state'>;
 
 export interface InactiveRelease extends ReleaseIdentity {
   /** Such as `installed: false`. */
@@ -31,3 +39,6 @@ export interface InactiveRelease extends ReleaseIdentity {
 export interface ReleaseFailure extends ReleaseIdentity {
   readonly error: FathomError;
 }
+
+/** For an error from loading, the values that had been read by then, so that the secrets among them can be masked. */
+export const layersBehind = new WeakMap<FathomError, readonly ReadLayer[]>();

@@ -38,7 +38,7 @@ class Decoder {
     this.count();
     if (node.kind === 'scalar') {
       const value = this.dialect.scalar(node);
-      if (typeof value === 'object' && value !== null) this.hasRefusals = true;
+      if (value instanceof Refusal) this.hasRefusals = true;
       return value;
     }
     if (node.kind === 'alias') return this.through(node, (target) => this.value(target));

@@ -5,9 +5,11 @@ import { valuesLines } from '../../explain/values.ts';
 import { writeTo } from '../../host/write.ts';
 import type { FathomError } from '../../model/errors.ts';
 import { valuesText } from '../../report/values.ts';
+import { loadTarget } from '../../targets/load.ts';
 import type { Target } from '../../targets/target.ts';
-import { printFailures } from '../answers.ts';
+import { failuresOf, printFailures } from '../answers.ts';
 import type { ExitStatus, Invocation } from '../command.ts';
+import { targetOptions } from '../target-options.ts';
 import { terminalStyle } from '../terminal.ts';
 
 const analyze = (release: Release, { options }: Invocation) =>
@@ -23,15 +25,17 @@ export function printMergedValues({ releases }: Target, invocation: Invocation):
 }
 
 /** A plain render knows neither the values behind a failure nor which are secret, so each is run again, traced. */
-export function printRenderFailures(
-  target: Target,
+export async function printRenderFailures(
+  untraced: Target,
   failed: readonly { release: Release; error: FathomError }[],
   invocation: Invocation,
-): ExitStatus {
+): Promise<ExitStatus> {
+  const quiet = { ...invocation.host, notify() {} };
+  const target = untraced.kind === 'chart' ? untraced : await loadTarget(targetOptions(invocation), quiet);
   return printFailures(target, [
-    ...target.failures.map(({ id, error }) => ({ id, problem: describeFailure(error) })),
+    ...failuresOf(target),
     ...failed.map(({ release, error }) => {
-      const analysis = analyze(release, invocation);
+      const analysis = analyze(target.releases.find(({ id }) => id === release.id) ?? release, invocation);
       return { id: release.id, problem: describeFailure(analysis.failure ?? error, analysis) };
     }),
   ]);

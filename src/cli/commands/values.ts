@@ -6,12 +6,14 @@ import { loadTarget } from '../../targets/load.ts';
 import { askEach, printEach, printJson } from '../answers.ts';
 import type { ExitStatus, Invocation } from '../command.ts';
 import { outputFormat, targetOptions } from '../target-options.ts';
+import { printStateValues } from './state.ts';
 
 export async function run(invocation: Invocation): Promise<ExitStatus> {
   const { options, host } = invocation;
   const format = outputFormat(invocation, ['text', 'yaml', 'json']);
   const withOrigins = options.origins === true;
-  const target = await loadTarget(targetOptions(invocation), host);
+  const target = await loadTarget({ ...targetOptions(invocation), acceptsAllOff: options.state === true }, host);
+  if (options.state) return printStateValues(target, format, invocation);
   const valuesOf = ({ merged }: Analysis) => (options.supplied ? merged?.supplied : merged?.values);
 
   if (format === 'json') {

@@ -10,6 +10,7 @@ import { askEach, printEach, printFailures, printJson } from '../answers.ts';
 import type { ExitStatus, Invocation } from '../command.ts';
 import { outputFormat, targetOptions } from '../target-options.ts';
 import { terminalStyle } from '../terminal.ts';
+import { explainStateKey, meansState } from './state.ts';
 
 export function run(invocation: Invocation): Promise<ExitStatus> {
   const { field } = invocation.options;
@@ -24,8 +25,15 @@ async function explainKey(invocation: Invocation): Promise<ExitStatus> {
     });
   const format = outputFormat(invocation, ['text', 'json']);
   const path = parseKey(key.replace(/^\$?\.Values\./, ''));
-  const target = await loadTarget(targetOptions({ ...invocation, positionals }), invocation.host);
-  const answers = askEach(target, invocation, (analysis) => whyKey(analysis, path));
+  const target = await loadTarget(
+    { ...targetOptions({ ...invocation, positionals }), acceptsAllOff: true },
+    invocation.host,
+  );
+  if (meansState(target, path, invocation)) return explainStateKey(target, path, format, invocation);
+  const all = askEach(target, invocation, (analysis) => whyKey(analysis, path));
+  // The releases of a helmfile have different charts, and most know nothing of the key.
+  const involved = all.answers.filter(({ answer }) => answer.chain.length + answer.reaches.length > 0);
+  const answers = target.states && format === 'text' && involved.length > 0 ? { ...all, answers: involved } : all;
   if (format === 'json') return printJson(target, answers);
   if (answers.answers.length > 1 && answers.answers.every(({ answer }) => answer.cluster) && !invocation.options.all) {
     const all = answers.answers.map(({ answer }) => answer);

@@ -2,7 +2,7 @@ import { formatValue } from '../../gotemplate/format.ts';
 import { dataBehind } from '../../model/dependencies.ts';
 import { sliceSpans } from '../../model/spans.ts';
 import type { Origin, Span } from '../../model/trace.ts';
-import { GoMap, type Value } from '../../model/value.ts';
+import { GoMap, Int, type Value } from '../../model/value.ts';
 import { formatKey } from '../../values/key-path.ts';
 import { childrenOf, type Field, type Manifest } from '../manifest.ts';
 import { AS_DATA, matcherFor } from '../trace-matcher.ts';
@@ -14,7 +14,9 @@ const MENTIONS_SECRET = /kind["']?:\s*["']?Secret\b/;
 
 /** Only text and numbers can give anything away. */
 export const canBeSecret = (value: Value): boolean =>
-  typeof value === 'string' ? value !== '' : typeof value === 'number' || typeof value === 'bigint';
+  typeof value === 'string'
+    ? value !== ''
+    : typeof value === 'number' || typeof value === 'bigint' || value instanceof Int;
 
 /** The values under `data` and `stringData` of a Secret, also of one inside a List. */
 export function secretDataOf(manifest: Manifest): Field[] {

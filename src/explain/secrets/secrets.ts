@@ -2,7 +2,7 @@ import { formatValue } from '../../gotemplate/format.ts';
 import { dataBehind } from '../../model/dependencies.ts';
 import { lineStarts, lineText, type Source } from '../../model/source.ts';
 import type { Leaf, Origin, Spans, Trace } from '../../model/trace.ts';
-import { GoMap, type Value } from '../../model/value.ts';
+import { GoMap, GoStruct, type Value } from '../../model/value.ts';
 import type { Manifest } from '../manifest.ts';
 import { AS_DATA, type Matcher, matcherFor } from '../trace-matcher.ts';
 import type { ValueTree } from '../value-tree.ts';
@@ -47,6 +47,10 @@ export const SHOWN_SECRETS: Secrets = {
 
 const SHORTEST_SCRUBBED = 4;
 
+/** No name makes a secret of a boolean or a date, but one that was decrypted is not shown either. */
+const isMaskable = (value: Value): boolean =>
+  canBeSecret(value) || typeof value === 'boolean' || value instanceof GoStruct;
+
 export class MaskedSecrets implements Secrets {
   private readonly origins: ReadonlySet<Origin>;
   private readonly match: Matcher;
@@ -61,7 +65,7 @@ export class MaskedSecrets implements Secrets {
 
   private isSecret(leaf: Leaf): boolean {
     if (leaf.kind === 'origin')
-      return this.origins.has(leaf) || (leaf.layer.isSecret === true && canBeSecret(leaf.value));
+      return this.origins.has(leaf) || (leaf.layer.isSecret === true && isMaskable(leaf.value));
     return (
       leaf.kind === 'input' &&
       (leaf.input === 'secret' || leaf.input === 'environment' || leaf.name === 'lookup Secret')
@@ -80,7 +84,7 @@ export class MaskedSecrets implements Secrets {
 
   value(value: Value, trace: Trace | undefined): Value {
     if (Array.isArray(value)) return value.map((item, i) => this.value(item, value.traces ? value.traces[i] : trace));
-    if (!(value instanceof GoMap)) return canBeSecret(value) && this.taints(trace) ? this.maskFor(trace) : value;
+    if (!(value instanceof GoMap)) return isMaskable(value) && this.taints(trace) ? this.maskFor(trace) : value;
     const masked = new GoMap();
     for (const [key, item] of value) masked.set(key, this.value(item, value.traces ? value.traces.get(key) : trace));
     return masked;

@@ -4,6 +4,7 @@ import { SpansBuilder, sliceSpans, traceOfRange } from '../../model/spans.ts';
 import { guarded, joinAll, type Trace } from '../../model/trace.ts';
 import { GoMap, type Value } from '../../model/value.ts';
 import { decodeNode } from '../../yaml/decode.ts';
+import type { Dialect } from '../../yaml/dialect.ts';
 import { encodeYaml } from '../../yaml/emit.ts';
 import { YamlError } from '../../yaml/errors.ts';
 import { decodeJson, encodeJson, JsonError } from '../../yaml/json.ts';
@@ -82,18 +83,23 @@ function graft(result: Value, traced: Value): boolean {
   return true;
 }
 
-const fromYaml = decoded((text, trace) => {
-  const root = parseFirstDocument(text);
-  if (!root) return null;
-  return decodeNode(root, {
-    traceEntry: (_, key, node, value) => {
-      const keyFrom = key && traceOfRange(trace, key.start, key.end);
-      if (hasEntries(value)) return shapeOnly(keyFrom);
-      const isVerbatim = node.kind === 'scalar' && node.style === 'plain' && value === text.slice(node.start, node.end);
-      return guarded((isVerbatim ? sliceSpans : traceOfRange)(trace, node.start, node.end), keyFrom);
-    },
+export const fromYamlRule = (dialect?: Dialect): TraceRule =>
+  decoded((text, trace) => {
+    const root = parseFirstDocument(text);
+    if (!root) return null;
+    return decodeNode(root, {
+      dialect,
+      traceEntry: (_, key, node, value) => {
+        const keyFrom = key && traceOfRange(trace, key.start, key.end);
+        if (hasEntries(value)) return shapeOnly(keyFrom);
+        const isVerbatim =
+          node.kind === 'scalar' && node.style === 'plain' && value === text.slice(node.start, node.end);
+        return guarded((isVerbatim ? sliceSpans : traceOfRange)(trace, node.start, node.end), keyFrom);
+      },
+    });
   });
-});
+
+const fromYaml = fromYamlRule();
 
 const fromJson = decoded((text, trace) =>
   decodeJson(text, (_, start, end, value) => (hasEntries(value) ? undefined : traceOfRange(trace, start, end))),

@@ -81,7 +81,7 @@ export async function findFiles(entry: Field, { home, refs, expand, fleet }: Fil
   const path = expand(written);
   const scheme = /^([a-z][a-z\d+.-]*):/i.exec(path)?.[1]?.toLowerCase();
   if (scheme === 'http' || scheme === 'https')
-    return { isPattern: false, layers: await fileLayers([path], fleet.host) };
+    return { isPattern: false, layers: await fileLayers([path], fleet.options, fleet.host) };
   if (scheme) throw entry.error(`Argo CD does not allow the URL scheme "${scheme}"`, 'Use a path, http or https.');
   if (typeof home === 'function') return findInChart(entry, path, home());
   return findInCheckout(entry, path, home.checkout, home.folder, fleet);

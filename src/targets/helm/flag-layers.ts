@@ -6,6 +6,8 @@ import type { Source } from '../../model/source.ts';
 import type { FlagLayer, SetFlag, TextLayer } from '../../values/layer.ts';
 import type { TargetOptions } from '../options.ts';
 
+const SECRETS_SCHEME = 'secrets://';
+
 function readInput(path: string, host: Host): Source {
   if (path.trim() === '-') return { name: '<stdin>', text: fromBytes(host.readStdin()) };
   return readSource(host.files, resolve(host.files.workingFolder, path));
@@ -18,8 +20,16 @@ export const valuesFileLayer = (source: Source): TextLayer => ({
 });
 
 /** The layers of `-f` and `--values`. */
-export async function fileLayers(paths: readonly string[], host: Host): Promise<TextLayer[]> {
-  return paths.map((path) => valuesFileLayer(readInput(path, host)));
+export async function fileLayers(paths: readonly string[], options: TargetOptions, host: Host): Promise<TextLayer[]> {
+  const layers: TextLayer[] = [];
+  for (const path of paths) layers.push(valuesFileLayer(await readValues(path, options, host)));
+  return layers;
+}
+
+async function readValues(path: string, options: TargetOptions, host: Host): Promise<Source> {
+  if (!path.startsWith(SECRETS_SCHEME)) return readInput(path, host);
+  const { decryptSource } = await import('../../host/sops/decrypt.ts');
+  return decryptSource(readInput(path.slice(SECRETS_SCHEME.length), host), host, options);
 }
 
 /** The layers of the `--set` family. */

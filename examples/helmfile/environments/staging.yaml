@@ -1,0 +1,2 @@
+domain: staging.shop.example
+shopVersion: 1.7.0-rc.1

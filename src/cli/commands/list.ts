@@ -1,0 +1,20 @@
+import { listReleases } from '../../explain/list.ts';
+import { writeTo } from '../../host/write.ts';
+import { listText } from '../../report/list.ts';
+import { loadTarget } from '../../targets/load.ts';
+import { failuresOf, printFailures, printJson } from '../answers.ts';
+import type { ExitStatus, Invocation } from '../command.ts';
+import { outputFormat, targetOptions } from '../target-options.ts';
+import { terminalStyle } from '../terminal.ts';
+
+export async function run(invocation: Invocation): Promise<ExitStatus> {
+  const { options, host } = invocation;
+  const format = outputFormat(invocation, ['text', 'json']);
+  const target = await loadTarget({ ...targetOptions(invocation), isOnlyListed: true, acceptsAllOff: true }, host);
+  const releases = listReleases(target, { showSecrets: options.showSecrets === true });
+  const failures = failuresOf(target);
+  if (format === 'json')
+    return printJson(target, { answers: releases.map((answer) => ({ id: answer.id, answer })), failures });
+  writeTo(1, listText(releases, terminalStyle('stdout', options)));
+  return printFailures(target, failures);
+}

@@ -1,0 +1,96 @@
+/** `why` and `values` for Helmfile's state values. */
+import { mergeValues } from '../../chart/merge.ts';
+import type { Release } from '../../chart/release.ts';
+import type { StateTree } from '../../chart/state.ts';
+import { Analysis } from '../../explain/analysis.ts';
+import { hasStateKey, stateSecrets } from '../../explain/state.ts';
+import { listValues, valuesLines } from '../../explain/values.ts';
+import { isInvolved, whyState } from '../../explain/why-state.ts';
+import { writeTo } from '../../host/write.ts';
+import { FathomError } from '../../model/errors.ts';
+import type { KeyPath } from '../../model/value.ts';
+import { printable } from '../../report/text.ts';
+import { valuesText } from '../../report/values.ts';
+import { stateAnswerText } from '../../report/why-state.ts';
+import type { Target } from '../../targets/target.ts';
+import { formatKey, valueAt } from '../../values/key-path.ts';
+import { failuresOf, printFailures, printJson } from '../answers.ts';
+import type { ExitStatus, Invocation } from '../command.ts';
+import { terminalStyle } from '../terminal.ts';
+
+function statesOf({ states }: Target): readonly StateTree[] {
+  if (states) return states;
+  throw new FathomError('only a helmfile has state values', { hint: 'Leave out --state.' });
+}
+
+function hasChartKey(release: Release, path: KeyPath): boolean {
+  try {
+    return valueAt(mergeValues(release, { traced: false }).values, path) !== undefined;
+  } catch (error) {
+    if (error instanceof FathomError) return false;
+    throw error;
+  }
+}
+
+/** Without `--state`, a key means the tree that has it, and the chart's where both do. */
+export function meansState(target: Target, path: KeyPath, { options, host }: Invocation): boolean {
+  if (options.state) return true;
+  if (!target.states?.some((tree) => hasStateKey(tree, path))) return false;
+  if (!target.releases.some((release) => hasChartKey(release, path))) return true;
+  host.notify(`note: ${printable(formatKey(path))} is also a state value; --state explains that one`);
+  return false;
+}
+
+export function explainStateKey(target: Target, path: KeyPath, format: string, { options }: Invocation): ExitStatus {
+  const showSecrets = options.showSecrets === true;
+  const results = statesOf(target).map((tree) => whyState(target, tree, path, { showSecrets }));
+  const failures = failuresOf(
+    target,
+    results.flatMap(({ analyses }) => analyses),
+  );
+  const all = results.map(({ answer }) => answer);
+  if (format === 'json') {
+    const answers = all.flatMap(({ releases, key, isSet, value, chain }) =>
+      releases.map((release) => ({ id: release.id, answer: { ...release, tree: 'state', key, isSet, value, chain } })),
+    );
+    return printJson(target, { answers, failures }, { state: all.map(({ releases: _, ...rest }) => rest) });
+  }
+  const relevant = all.filter(({ chain, releases }) => chain.length > 0 || releases.some(isInvolved));
+  const style = terminalStyle('stdout', options);
+  const layout = { showsAll: options.all === true };
+  writeTo(1, (relevant.length > 0 ? relevant : all).map((answer) => stateAnswerText(answer, style, layout)).join('\n'));
+  return printFailures(target, failures);
+}
+
+export function printStateValues(target: Target, format: string, { options }: Invocation): ExitStatus {
+  const showSecrets = options.showSecrets === true;
+  // Only a render shows which values reach nothing but a Secret.
+  const analyses = showSecrets ? [] : target.releases.map((release) => new Analysis(release));
+  const failures = failuresOf(target, analyses);
+  const trees = statesOf(target).map((tree) => {
+    const own = analyses.filter(({ release }) => release.state?.tree === tree);
+    return { ...tree, secrets: stateSecrets(tree, own, showSecrets) };
+  });
+  if (format === 'json') {
+    const state = trees.map(({ helmfile, environment, values, secrets }) => {
+      const listing = listValues(values, secrets);
+      return {
+        helmfile,
+        environment,
+        values: listing.values,
+        ...(options.origins !== false && { origins: listing.origins }),
+      };
+    });
+    const answers = target.releases.map(({ id, name, state }) => ({
+      id,
+      answer: { release: name, id, helmfile: state?.tree.helmfile },
+    }));
+    return printJson(target, { answers, failures }, { state });
+  }
+  const style = terminalStyle('stdout', options);
+  for (const { helmfile, values, secrets } of trees) {
+    if (trees.length > 1) writeTo(1, `---\n# Helmfile: ${printable(helmfile)}\n`);
+    writeTo(1, valuesText(valuesLines(values, secrets), options.origins !== false, style));
+  }
+  return printFailures(target, failures);
+}

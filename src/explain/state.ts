@@ -1,0 +1,30 @@
+/** What the questions about Helmfile's state values share. */
+import { STATE_ROOT, type StateTree } from '../chart/state.ts';
+import type { Origin } from '../model/trace.ts';
+import type { KeyPath } from '../model/value.ts';
+import { startsWith, valueAt } from '../values/key-path.ts';
+import type { Analysis } from './analysis.ts';
+import { MaskedSecrets, type Secrets, SHOWN_SECRETS } from './secrets/secrets.ts';
+import { type Matcher, matcherFor } from './trace-matcher.ts';
+import { originsAt } from './value-tree.ts';
+
+export const hasStateKey = ({ layers }: StateTree, path: KeyPath): boolean =>
+  layers.some(({ values }) => valueAt(values, path) !== undefined);
+
+/** Matches what is at or below a state key, or a template's attempt to read it. */
+export function stateMatcher({ values }: StateTree, path: KeyPath): Matcher {
+  const origins = originsAt(values, path);
+  const missed = valueAt(values, path) === undefined ? [STATE_ROOT, ...path] : undefined;
+  return matcherFor((leaf) =>
+    leaf.kind === 'absent' ? missed !== undefined && startsWith(leaf.path, missed) : origins.has(leaf as Origin),
+  );
+}
+
+/** A state value is secret by its own name and source, and by what it becomes in any of these releases. */
+export function stateSecrets(tree: StateTree, analyses: readonly Analysis[], showSecrets: boolean): Secrets {
+  if (showSecrets) return SHOWN_SECRETS;
+  return new MaskedSecrets(
+    [tree, ...analyses.flatMap(({ merged }) => merged ?? [])],
+    analyses.flatMap(({ manifests }) => manifests),
+  );
+}

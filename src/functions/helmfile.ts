@@ -1,0 +1,167 @@
+import { posix } from 'node:path';
+import { everything } from '../model/entry-trace.ts';
+import { FathomError } from '../model/errors.ts';
+import type { DirectoryEntry, EntryKind } from '../model/file-system.ts';
+import { type FunctionTable, fn, reading, type TemplateFunction, variadic } from '../model/function.ts';
+import { DEFAULT_PROFILE } from '../model/profile.ts';
+import type { Source } from '../model/source.ts';
+import { literalSpans } from '../model/spans.ts';
+import { guarded, input, joinAll, type Trace } from '../model/trace.ts';
+import { type GoMap, GoStruct, type GoType, stringList, typeOf, type Value } from '../model/value.ts';
+import { decodeNode } from '../yaml/decode.ts';
+import { encodeYaml } from '../yaml/emit.ts';
+import { YamlError } from '../yaml/errors.ts';
+import { decodeJson, JsonError } from '../yaml/json.ts';
+import { parseFirstDocument } from '../yaml/parse.ts';
+import { helmFunctions } from './helm.ts';
+import { helmfilePathFunctions } from './helmfile-paths.ts';
+import { helmfileDialect } from './helmfile-yaml.ts';
+import { fromYamlRule, serializationRules } from './trace-rules/serialization.ts';
+
+/** What Helmfile's templates can reach. Paths are relative to the template's folder. */
+export interface Surroundings {
+  variable(name: string): string | undefined;
+  read(path: string): Source;
+  kindOf(path: string): EntryKind | undefined;
+  list(path: string): readonly DirectoryEntry[];
+  run(command: string, args: readonly string[], stdin: string, variables: Readonly<Record<string, string>>): string;
+  /** Replaces the `ref+` references in a value. */
+  expand(value: Value): { readonly value: Value; readonly trace: Trace | undefined };
+}
+
+const HELM_ONLY = new Set(
+  'lookup toYamlPretty mustToYaml fromYamlArray fromJsonArray toToml mustToToml fromToml'.split(' '),
+);
+const DIALECT = helmfileDialect();
+const SHELL_VARIABLE = /\$(?:\{([^}]*)\}|([*#$@!?\d-]|\w+))/g;
+
+const entryOf = (self: Value) => (self as GoStruct<DirectoryEntry>).native;
+const DIRECTORY_ENTRY: GoType = {
+  name: '*os.unixDirent',
+  kind: 'ptr',
+  methods: {
+    Name: fn(['any'], (self) => entryOf(self).name),
+    IsDir: fn(['any'], (self) => isFolder(entryOf(self))),
+  },
+};
+
+const isFolder = ({ kind, isLink }: DirectoryEntry) => kind === 'directory' && !isLink;
+
+function fromYaml(text: string): Value {
+  try {
+    const root = parseFirstDocument(text);
+    return root ? decodeNode(root, { dialect: DIALECT }) : null;
+  } catch (error) {
+    throw error instanceof YamlError ? new FathomError(`invalid YAML: ${error.problem}`, { hint: error.hint }) : error;
+  }
+}
+
+function fromJson(text: string): Value {
+  try {
+    return decodeJson(text);
+  } catch (error) {
+    if (error instanceof JsonError) return null;
+    throw error;
+  }
+}
+
+function asText(value: Value): string {
+  if (typeof value === 'string') return value;
+  throw new FathomError(`expected text, not a value of type ${typeOf(value).name}`);
+}
+
+function variableFunctions({ variable }: Surroundings): FunctionTable {
+  const named = (definition: TemplateFunction): TemplateFunction => ({
+    ...definition,
+    rule: (call) => guarded(input('environment', call.args[0] as string), everything(call)),
+  });
+  return {
+    env: named(fn(['string'], (name) => variable(name) ?? '')),
+    requiredEnv: named(
+      fn(['string'], (name) => {
+        const value = variable(name);
+        if (!value) throw new FathomError(`the required environment variable ${name} is not set`);
+        return value;
+      }),
+    ),
+    expandenv: {
+      ...fn(['string'], (text) => text.replace(SHELL_VARIABLE, (_, braced, bare) => variable(braced ?? bare) ?? '')),
+      rule: (call) =>
+        joinAll([
+          everything(call),
+          ...[...(call.args[0] as string).matchAll(SHELL_VARIABLE)].map(([, braced, bare]) =>
+            input('environment', (braced ?? bare)!),
+          ),
+        ]),
+    },
+  };
+}
+
+const fileFunctions = ({ read, kindOf, list }: Surroundings): FunctionTable => ({
+  readFile: {
+    ...fn(['string'], (path) => read(path).text),
+    rule: (call) => guarded(literalSpans(read(call.args[0] as string)), everything(call)),
+  },
+  isFile: fn(['string'], (path) => kindOf(path) === 'file'),
+  isDir: fn(['string'], (path) => kindOf(path) === 'directory'),
+  readDir: fn(['string'], (path) => {
+    const names = list(path).flatMap((entry) => (isFolder(entry) ? [] : [posix.join(path, entry.name)]));
+    return Object.assign(stringList(names), { isNil: names.length === 0 });
+  }),
+  readDirEntries: fn(['string'], (path) => list(path).map((entry) => new GoStruct(DIRECTORY_ENTRY, {}, entry))),
+});
+
+/** What a command prints is taken for a secret, since fetching one is its most common use. */
+function secretFunctions({ run, expand }: Surroundings): FunctionTable {
+  let expanded: Trace | undefined;
+  const remembering = (value: Value): Value => {
+    const result = expand(value);
+    expanded = result.trace;
+    return result.value;
+  };
+  const expanding = (definition: TemplateFunction): TemplateFunction => ({
+    ...reading('secret', definition),
+    rule: (call) => joinAll([everything(call), expanded]),
+  });
+  return {
+    exec: reading(
+      'secret',
+      variadic(['string', 'list'], 'string', (command, args, stdin) => run(command, args.map(asText), stdin ?? '', {})),
+    ),
+    envExec: reading(
+      'secret',
+      variadic(['map', 'string', 'list'], 'string', (variables, command, args, stdin) =>
+        run(
+          command,
+          args.map(asText),
+          stdin ?? '',
+          Object.fromEntries([...variables].map(([name, value]) => [name, asText(value)])),
+        ),
+      ),
+    ),
+    fetchSecretValue: expanding(fn(['string'], (text) => asText(remembering(text)))),
+    expandSecretRefs: expanding(fn(['map'], (map) => remembering(map) as GoMap)),
+  };
+}
+
+/** Every function that a helmfile or a `.gotmpl` file can call, besides the evaluator's own. */
+export function helmfileFunctions(surroundings: Surroundings): FunctionTable {
+  const helm = helmFunctions(DEFAULT_PROFILE);
+  return {
+    ...Object.fromEntries(Object.entries(helm).filter(([name]) => !HELM_ONLY.has(name))),
+    ...helmfilePathFunctions,
+    ...variableFunctions(surroundings),
+    ...fileFunctions(surroundings),
+    ...secretFunctions(surroundings),
+    sprigGet: helm.get!,
+    toYaml: {
+      ...fn(['any'], (value) => encodeYaml(value, { style: 'pretty' })),
+      rule: serializationRules.toYamlPretty,
+    },
+    fromYaml: { ...fn(['string'], fromYaml), rule: fromYamlRule(DIALECT) },
+    fromJson: { ...fn(['string'], fromJson), rule: serializationRules.fromJson },
+    getHostByName: fn(['string'], () => {
+      throw new FathomError('looking up host names is not supported');
+    }),
+  };
+}

@@ -1,0 +1,30 @@
+import { spawnSync } from 'node:child_process';
+import { fromBytes, toBytes } from '../model/bytes.ts';
+import { FathomError } from '../model/errors.ts';
+import { limit } from '../model/limits.ts';
+import type { Host } from './host.ts';
+
+export interface ProgramCall {
+  readonly folder: string;
+  readonly env: Host['env'];
+  readonly stdin?: string;
+}
+
+/** Runs a program without a shell, and gives what it printed. */
+export function runProgram(command: string, args: readonly string[], { folder, env, stdin = '' }: ProgramCall): string {
+  if (command === '' || [command, ...args].some((word) => word.includes('\0'))) {
+    throw new FathomError('a command needs a name, and cannot hold a NUL character');
+  }
+  const { error, status, signal, stdout, stderr } = spawnSync(command, args, {
+    cwd: folder,
+    env,
+    input: toBytes(stdin),
+    maxBuffer: limit('output-bytes'),
+  });
+  if (status === 0) return fromBytes(stdout);
+  if (error && status === null) {
+    const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    throw new FathomError(`cannot run ${command}: ${isMissing ? 'it is not installed' : error.message}`);
+  }
+  throw new FathomError(`${command} ended with ${signal ?? `status ${status}`}\n${fromBytes(stderr).trim()}`);
+}

@@ -1,0 +1,109 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { toBytes } from '../../model/bytes.ts';
+import { FathomError } from '../../model/errors.ts';
+import type { Source } from '../../model/source.ts';
+import { input } from '../../model/trace.ts';
+import { GoMap, isTrue, type Value } from '../../model/value.ts';
+import type { ScalarNode } from '../../yaml/nodes.ts';
+import { parseDocuments } from '../../yaml/parse.ts';
+import type { Host } from '../host.ts';
+import { runProgram } from '../run-program.ts';
+import { findAgeKeys, openDataKey } from './age-keys.ts';
+import { decryptValues, type Plaintext } from './decrypt-values.ts';
+import { type EncryptedFile, leavesOf, readCiphertext, readEncryptedFile } from './encrypted-file.ts';
+import { plainSource, plaintextOf } from './plain-source.ts';
+
+export interface DecryptOptions {
+  readonly skipSecrets?: boolean;
+  readonly offline?: boolean;
+}
+
+const CLOUD_KEYS = ['kms', 'gcp_kms', 'azure_kv', 'hc_vault', 'hckms'];
+const SKIP_HINT = 'Without a key, --skip-secrets puts placeholders in.';
+/** A value keeps its type, which a schema or a template may insist on. */
+const TYPED_PLACEHOLDERS: Readonly<Record<string, string>> = { int: '0', float: '0', bool: 'false' };
+
+/** Safe without quotes in YAML, a URL and a shell. */
+export const placeholderFor = (name: string): string => `SKIPPED-SECRET.${name.replace(/[^\w.-]+/g, '_')}`;
+
+const allLeaves = ({ documents }: EncryptedFile) => documents.flatMap((document) => leavesOf(document));
+const mapsIn = (list: Value | undefined): GoMap[] =>
+  Array.isArray(list) ? list.filter((item) => item instanceof GoMap) : [];
+
+function placeholders(file: EncryptedFile): Map<ScalarNode, Plaintext> {
+  const plaintexts = new Map<ScalarNode, Plaintext>();
+  for (const { node, path } of allLeaves(file)) {
+    const type = readCiphertext(node.text)?.type;
+    if (type === undefined) continue;
+    const isString = !Object.hasOwn(TYPED_PLACEHOLDERS, type);
+    plaintexts.set(node, { text: isString ? placeholderFor(path.join('.')) : TYPED_PLACEHOLDERS[type]!, isString });
+  }
+  return plaintexts;
+}
+
+/** Runs the user's sops. It gets a copy of the encrypted text, which may come from a git revision, and answers on a pipe. */
+export function runSops(source: Source, flags: readonly string[], host: Host): string {
+  const folder = mkdtempSync(join(tmpdir(), 'fathom-sops-'));
+  try {
+    const copy = join(folder, basename(source.name));
+    writeFileSync(copy, toBytes(source.text));
+    return runProgram('sops', ['--decrypt', ...flags, copy], { folder: host.files.workingFolder, env: host.env });
+  } catch (error) {
+    if (!(error instanceof FathomError)) throw error;
+    throw new FathomError(`cannot decrypt ${source.name}: ${error.message}`, { hint: SKIP_HINT });
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function decryptWithSops(file: EncryptedFile, host: Host): Map<ScalarNode, Plaintext> {
+  const type = file.documents[0]!.isFlow ? 'json' : 'yaml';
+  const output = runSops(file.source, ['--input-type', type, '--output-type', 'yaml'], host);
+  const plain = parseDocuments(output).flatMap((root) => leavesOf(root));
+  const encrypted = allLeaves(file);
+  if (plain.length !== encrypted.length) throw new FathomError(`sops gave other keys than ${file.source.name} has`);
+  return new Map(
+    encrypted.flatMap(({ node }, i) =>
+      readCiphertext(node.text) ? [[node, plaintextOf(plain[i]!.node)] as const] : [],
+    ),
+  );
+}
+
+async function decrypt(file: EncryptedFile, host: Host, offline: boolean): Promise<Map<ScalarNode, Plaintext>> {
+  const { metadata, source } = file;
+  const groups = metadata.has('key_groups') ? mapsIn(metadata.get('key_groups')) : [metadata];
+  const copies = groups.flatMap((group) => mapsIn(group.get('age')));
+  const recipients = copies.map((copy) => String(copy.get('recipient')));
+  const { identities, hasOthers, defaultFile } = findAgeKeys(host);
+  // With several groups, each holds only a share of the key.
+  const wholeKeys = groups.length === 1 ? copies.map((copy) => String(copy.get('enc'))) : [];
+  const key = await openDataKey(wholeKeys, identities);
+  if (key) return decryptValues(file, key);
+
+  const uses = (kind: string) => groups.some((group) => isTrue(group.get(kind)));
+  const isInCloud = CLOUD_KEYS.some(uses);
+  if (isInCloud && offline) {
+    throw new FathomError(`cannot decrypt ${source.name}: its key is in a cloud service, which --offline forbids`, {
+      hint: SKIP_HINT,
+    });
+  }
+  const hasSshRecipient = recipients.some((recipient) => recipient.startsWith('ssh-'));
+  if (isInCloud || uses('pgp') || groups.length > 1 || hasOthers || hasSshRecipient) return decryptWithSops(file, host);
+  const problem = identities.length > 0 ? 'none of your age keys fits it' : 'no age key was found';
+  throw new FathomError(`cannot decrypt ${source.name}: ${problem}`, {
+    notes: recipients.map((recipient) => ({ message: `it is encrypted for ${recipient}` })),
+    hint: `Keys are read from SOPS_AGE_KEY, SOPS_AGE_KEY_FILE and ${defaultFile}. ${SKIP_HINT}`,
+  });
+}
+
+/** A SOPS file as plain YAML. */
+export async function decryptSource(source: Source, host: Host, options: DecryptOptions): Promise<Source> {
+  const file = readEncryptedFile(source);
+  if (options.skipSecrets) {
+    host.notify(`warning: ${source.name} is not decrypted; its values are placeholders`);
+    return plainSource(file, placeholders(file), input('skipped-secret', source.name));
+  }
+  return plainSource(file, await decrypt(file, host, options.offline === true), input('secret', source.name));
+}

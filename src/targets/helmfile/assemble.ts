@@ -1,0 +1,63 @@
+import type { Release, RenderSettings } from '../../chart/release.ts';
+import type { Layer } from '../../values/layer.ts';
+import { renderSettings } from '../settings.ts';
+import type { DeclaredRelease } from './declared-releases.ts';
+import { unsupported } from './files.ts';
+import { runPrepareHooks } from './hooks.ts';
+import type { Helmfile } from './read-helmfile.ts';
+import { chartOf } from './release-chart.ts';
+import { releaseLayers } from './release-layers.ts';
+
+const PATCH_FIELDS = ['jsonPatches', 'strategicMergePatches', 'transformers', 'dependencies'] as const;
+const RENDERING_ARGUMENT =
+  /(?:^|\s)(-[afns]|--(?:set[\w-]*|values|namespace|post-renderer|kube-version|api-versions|show-only|is-upgrade|enable-dns|validate))(?:[=\s]|$)/;
+
+/** Stops at whatever would make Helmfile's output differ from ours. */
+function refuseUnsupported({ spec: release }: DeclaredRelease, { spec: { helmDefaults = {} } }: Helmfile): void {
+  const hint = 'Leave this release out with -l, or use --keep-going.';
+  for (const field of PATCH_FIELDS) {
+    if (release[field]?.length) throw unsupported(`${field} in a release are`, release[field][0], hint);
+  }
+  if (release.forceNamespace?.text) throw unsupported('forceNamespace is', release.forceNamespace.place, hint);
+  const postRenderer = release.postRenderer ?? helmDefaults.postRenderer;
+  if (postRenderer?.text) throw unsupported('postRenderer is', postRenderer.place, hint);
+  const enableDns = release.enableDNS ?? helmDefaults.enableDNS;
+  if (enableDns?.isOn) throw unsupported('enableDNS is', enableDns.written.place, hint);
+  for (const { text, place } of helmDefaults.args ?? []) {
+    const flag = RENDERING_ARGUMENT.exec(text)?.[1];
+    if (flag) throw unsupported(`${flag} in helmDefaults.args is`, place);
+  }
+}
+
+export function settingsOf({ spec: release }: DeclaredRelease, { spec, templates }: Helmfile): RenderSettings {
+  const given = renderSettings(templates.loader.options);
+  const hasArgument = (flag: string) => spec.helmDefaults?.args?.some(({ text }) => text.split(/\s+/).includes(flag));
+  return {
+    ...given,
+    kubeVersion: given.kubeVersion || release.kubeVersion?.text || undefined,
+    apiVersions: [...(release.apiVersions ?? []).flatMap(({ text }) => text.split(',')), ...(given.apiVersions ?? [])],
+    includeCrds: given.includeCrds || hasArgument('--include-crds'),
+    noHooks: given.noHooks || hasArgument('--no-hooks'),
+    skipTests: given.skipTests || hasArgument('--skip-tests'),
+    skipSchemaValidation:
+      given.skipSchemaValidation ||
+      release.skipSchemaValidation?.isOn ||
+      spec.helmDefaults?.skipSchemaValidation?.isOn ||
+      hasArgument('--skip-schema-validation'),
+  };
+}
+
+/** The chart and the layers of one release. `flagLayers` are those of the command line. */
+export async function assemble(
+  release: DeclaredRelease,
+  helmfile: Helmfile,
+  flagLayers: readonly Layer[],
+): Promise<Pick<Release, 'chart' | 'manifests' | 'layers'>> {
+  const { templates } = helmfile;
+  await templates.loader.attempt(() => {
+    refuseUnsupported(release, helmfile);
+    runPrepareHooks(release.spec.hooks, templates, release.scope);
+  });
+  const layers = await templates.loader.attempt(() => releaseLayers(release, helmfile));
+  return { ...(await templates.loader.attempt(() => chartOf(release, helmfile))), layers: [...layers, ...flagLayers] };
+}

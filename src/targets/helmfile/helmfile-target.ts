@@ -1,0 +1,158 @@
+import type { Release } from '../../chart/release.ts';
+import type { ReleaseState } from '../../chart/state.ts';
+import type { Host } from '../../host/host.ts';
+import { FathomError } from '../../model/errors.ts';
+import { remembered } from '../../model/memo.ts';
+import { didYouMean } from '../../model/spelling.ts';
+import type { Layer } from '../../values/layer.ts';
+import { fileLayers, setLayers } from '../helm/flag-layers.ts';
+import type { TargetOptions } from '../options.ts';
+import type { InactiveRelease, ReleaseFailure, ReleaseIdentity, Releases } from '../target.ts';
+import { assemble, settingsOf } from './assemble.ts';
+import { type DeclaredRelease, declaredReleases } from './declared-releases.ts';
+import { type Discovery, discover, flagPath } from './discover.ts';
+import { stateData } from './environment.ts';
+import { isRemote } from './files.ts';
+import { runPrepareHooks } from './hooks.ts';
+import { Loader } from './loader.ts';
+import type { Helmfile } from './read-helmfile.ts';
+import { probeValuesFiles } from './release-layers.ts';
+import { isSwitchedOffBy, matches, plan, type Selector } from './selection.ts';
+
+interface Entry {
+  readonly helmfile: Helmfile;
+  readonly release: DeclaredRelease;
+  readonly status: 'on' | 'not-installed' | 'condition-off' | 'unselected';
+}
+
+/** Every release of a helmfile, the ones to render first and in their order. */
+function entriesOf(helmfile: Helmfile, selectors: readonly Selector[]): Entry[] {
+  const all = declaredReleases(helmfile);
+  const chosen = all.filter((release) => matches(release, selectors) && !isSwitchedOffBy(release, 'condition'));
+  const planned = new Set(plan(all, chosen, helmfile.templates.loader.options));
+  const statusOf = (release: DeclaredRelease): Entry['status'] => {
+    if (planned.has(release)) return isSwitchedOffBy(release, 'installed') ? 'not-installed' : 'on';
+    return matches(release, selectors) ? 'condition-off' : 'unselected';
+  };
+  return [...new Set([...planned, ...all])].map((release) => ({ helmfile, release, status: statusOf(release) }));
+}
+
+/** The shortest name that tells each release from the others, whatever is selected. */
+function idsOf(entries: readonly Entry[]): Map<Entry, string> {
+  const forms = ({ release: { name, namespace, kubeContext }, helmfile }: Entry) => {
+    const inNamespace = `${namespace || 'default'}/${name}`;
+    return [name, inNamespace, `${kubeContext}/${inNamespace}`, `${helmfile.tree.helmfile}:${inNamespace}`];
+  };
+  const counts = new Map<string, number>();
+  const count = (form: string) => counts.set(form, (counts.get(form) ?? 0) + 1).get(form)!;
+  for (const form of entries.flatMap(forms)) count(form);
+  const numbered = ([, inNamespace]: string[]) => {
+    const turn = count(`#${inNamespace}`);
+    return turn === 1 ? inNamespace! : `${inNamespace}#${turn}`;
+  };
+  return new Map(
+    entries.map((entry) => [entry, forms(entry).find((form) => counts.get(form) === 1) ?? numbered(forms(entry))]),
+  );
+}
+
+function stateOf({ release, helmfile, status }: Entry): ReleaseState {
+  let isRendered = status === 'on';
+  const runs = () => {
+    if (!isRendered) probeValuesFiles(release, helmfile);
+    isRendered = true;
+    return release.scope.runs;
+  };
+  return { tree: helmfile.tree, fields: release.fields, switches: release.switches, runs };
+}
+
+function noMatch({ environment, options }: Loader, { helmfiles, environments }: Discovery): FathomError {
+  if (helmfiles.length === 0 && environment !== 'default') {
+    const known = environments.size > 0 ? `The environments are ${[...environments].join(', ')}.` : undefined;
+    return new FathomError(`the environment "${environment}" is not declared`, {
+      hint: didYouMean(environment, environments) ?? known,
+    });
+  }
+  const selected = options.selector?.length ? ` matches -l ${options.selector.join(' -l ')}` : ' is switched on';
+  return new FathomError(`no release${selected} in the environment "${environment}"`, {
+    hint: '`fathom list` shows the releases. With --allow-no-matching-release this is no error.',
+  });
+}
+
+/** What all releases of one helmfile wait for: its own hooks, and the layers of the command line. */
+async function prepare({ spec, templates, environment, tree }: Helmfile): Promise<Layer[]> {
+  const { loader } = templates;
+  const { options, host, traced } = loader;
+  const data = () => stateData(environment, tree.values, options.namespace ?? '', traced);
+  await loader.attempt(() => runPrepareHooks(spec.hooks, templates, { data, runs: [] }));
+  const paths = (options.values ?? [])
+    .filter((path) => !options.file?.includes(path))
+    .map((path) => (path === '-' || isRemote(path) ? path : flagPath(path, templates)));
+  return [...(await fileLayers(paths, options, host)), ...setLayers(options, host)];
+}
+
+async function load(options: TargetOptions, host: Host): Promise<Releases> {
+  const loader = new Loader(options, host);
+  const discovery = await discover(loader);
+  const entries = await loader.attempt(() =>
+    discovery.helmfiles.flatMap(({ helmfile, selectors }) => entriesOf(helmfile, selectors)),
+  );
+  const isMatch = ({ status }: Entry) =>
+    status !== 'unselected' && (status !== 'condition-off' || options.acceptsAllOff === true);
+  if (!entries.some(isMatch) && !options.allowNoMatchingRelease) throw noMatch(loader, discovery);
+
+  const releases: Release[] = [];
+  const inactive: InactiveRelease[] = [];
+  const failures: ReleaseFailure[] = [];
+  const unselected: ReleaseIdentity[] = [];
+  const prepared = new Map<Helmfile, Promise<Layer[]>>();
+  for (const [entry, id] of idsOf(entries)) {
+    const { helmfile, release } = entry;
+    const { name } = release;
+    const isWanted = !options.release?.length || options.release.includes(name) || options.release.includes(id);
+    const status = isWanted ? entry.status : 'unselected';
+    const namespace = release.namespace || host.env.HELM_NAMESPACE || 'default';
+    const identity = { id, name, namespace, environment: loader.environment, state: stateOf({ ...entry, status }) };
+    const settings = settingsOf(release, helmfile);
+    if (status === 'unselected') unselected.push(identity);
+    else if (status !== 'on') {
+      const { name: field, text, place } = release.switches.find(({ isOn }) => !isOn)!;
+      inactive.push({ ...identity, reason: `${field}: ${field === 'condition' ? text : false}`, place });
+    } else if (options.isOnlyListed) releases.push({ ...identity, layers: [], manifests: [], settings });
+    else {
+      const flagLayers = await remembered(prepared, helmfile, () => prepare(helmfile));
+      try {
+        releases.push({
+          ...identity,
+          ...(await assemble(release, helmfile, flagLayers)),
+          settings,
+          upstream: [helmfile.tree],
+        });
+      } catch (error) {
+        if (!(error instanceof FathomError)) throw error;
+        failures.push({ ...identity, error });
+      }
+    }
+  }
+  return {
+    kind: 'helmfile',
+    releases,
+    inactive,
+    failures,
+    unselected,
+    states: discovery.helmfiles.map(({ helmfile }) => helmfile.tree),
+    environments: [...discovery.environments],
+  };
+}
+
+/** A helmfile or a folder of them, with Helmfile's flags. */
+export async function loadHelmfileTarget(options: TargetOptions, host: Host): Promise<Releases> {
+  try {
+    return await load(options, host);
+  } catch (error) {
+    // Only a traced load can place an error in the file that someone wrote, and mask it.
+    if (error instanceof FathomError && options.traced === false) {
+      await load({ ...options, traced: true }, { ...host, notify() {} });
+    }
+    throw error;
+  }
+}

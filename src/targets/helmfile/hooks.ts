@@ -1,0 +1,26 @@
+import { FathomError } from '../../model/errors.ts';
+import { GoMap, type GoStruct } from '../../model/value.ts';
+import { struct } from './environment.ts';
+import { unsupported } from './files.ts';
+import type { HookSpec } from './spec.ts';
+import type { Scope, Templates } from './templates.ts';
+
+/** Of all hooks, only these run before a render and so can change it. */
+export function runPrepareHooks(hooks: readonly HookSpec[] | undefined, templates: Templates, outer: Scope): void {
+  for (const { events = [], command, args = [], kubectlApply } of hooks ?? []) {
+    if (!events.some(({ text }) => text === 'prepare')) continue;
+    if (kubectlApply) throw unsupported('kubectlApply in a prepare hook is', kubectlApply);
+    if (!command) continue;
+    const data = () =>
+      new GoMap((outer.data() as GoStruct).fields)
+        .set('HelmfileCommand', 'template')
+        .set('Event', struct('event.event', { Name: 'prepare', Error: null }));
+    const [program, ...words] = [command, ...args].map((word) => templates.field(word, { ...outer, data }).text);
+    try {
+      templates.loader.run(program!, words, templates.folder);
+    } catch (error) {
+      if (!(error instanceof FathomError)) throw error;
+      throw new FathomError(`in a prepare hook: ${error.message}`, { place: command.place, hint: error.hint });
+    }
+  }
+}

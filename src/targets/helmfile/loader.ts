@@ -1,0 +1,132 @@
+import { resolve } from 'node:path';
+import type { ReadLayer } from '../../chart/merged-values.ts';
+import type { Host } from '../../host/host.ts';
+import { runProgram } from '../../host/run-program.ts';
+import { decryptSource } from '../../host/sops/decrypt.ts';
+import { FathomError } from '../../model/errors.ts';
+import { remembered } from '../../model/memo.ts';
+import { displayPath, readSource } from '../../model/read-source.ts';
+import type { Source } from '../../model/source.ts';
+import { GoMap, type Value } from '../../model/value.ts';
+import { withOrigins } from '../../values/origins.ts';
+import type { TargetOptions } from '../options.ts';
+import { layersBehind } from '../target.ts';
+import { glob, isRemote, unsupported } from './files.ts';
+import type { Text } from './written.ts';
+
+/** Decrypting is asynchronous and templates are not, so the work that needs a file stops and is done again. */
+class NotDecryptedYet extends Error {
+  readonly source: Source;
+
+  constructor(source: Source) {
+    super(`${source.name} is not decrypted yet`);
+    this.source = source;
+  }
+}
+
+const MISSING_FILE_HANDLERS = ['Error', 'Warn', 'Info', 'Debug'];
+
+/** One load of a helmfile target: its options, and its only way to files, variables, secrets and programs. */
+export class Loader {
+  readonly host: Host;
+  readonly options: TargetOptions;
+  readonly traced: boolean;
+  readonly environment: string;
+  /** Every state layer that was read, so that an error can be masked before there is a tree. */
+  readonly layersRead: ReadLayer[] = [];
+  /** Templates run only to see what they read, so nothing is run or decrypted for them. */
+  isProbing = false;
+  readonly #sources = new Map<string, Source>();
+  readonly #decrypted = new Map<Source, Source>();
+  readonly #secrets = new Set<Value>();
+  readonly #warnings = new Set<string>();
+
+  constructor(options: TargetOptions, host: Host) {
+    this.host = host;
+    this.options = options;
+    this.traced = options.traced ?? true;
+    this.environment = options.environment || host.env.HELMFILE_ENVIRONMENT || 'default';
+  }
+
+  read(path: string): Source {
+    return remembered(this.#sources, path, () => readSource(this.host.files, path));
+  }
+
+  variable(name: string): string | undefined {
+    const value = Object.hasOwn(this.host.env, name) ? this.host.env[name] : undefined;
+    if (value) this.noteSecret(value);
+    return value;
+  }
+
+  noteSecret(value: Value): void {
+    this.#secrets.add(value);
+  }
+
+  warn(message: string): void {
+    if (!this.#warnings.has(message) && !this.isProbing) this.host.notify(`warning: ${message}`);
+    this.#warnings.add(message);
+  }
+
+  /** The files that a path or a pattern names. `handler` says what to do where there are none. */
+  find(path: Text, folder: string, what: string, handler: Text | undefined): string[] {
+    const { files } = this.host;
+    if (isRemote(path.text)) {
+      throw unsupported(`a remote ${what} is`, path.place, 'Keep a copy of it in the repository, and name that.');
+    }
+    const found = glob(files, folder, path.text);
+    if (found.length > 0) return found;
+    const policy = handler?.text ?? 'Error';
+    if (!MISSING_FILE_HANDLERS.includes(policy)) {
+      throw new FathomError(`missingFileHandler must be one of ${MISSING_FILE_HANDLERS.join(', ')}`, {
+        place: handler?.place,
+      });
+    }
+    const shown = displayPath(files, resolve(folder, path.text));
+    const isComputed = [...this.#secrets].some((secret) => typeof secret === 'string' && path.text.includes(secret));
+    const problem = `the ${what} ${isComputed ? `named in ${path.place.source.name}` : shown} does not exist`;
+    if (policy === 'Error') throw new FathomError(problem, { place: path.place });
+    if (policy !== 'Debug') this.warn(`${problem}, and is skipped`);
+    return [];
+  }
+
+  /** Only inside `attempt`. */
+  decrypted(source: Source): Source {
+    const plain = this.#decrypted.get(source);
+    if (plain) return plain;
+    throw this.isProbing ? new FathomError(`${source.name} is not decrypted`) : new NotDecryptedYet(source);
+  }
+
+  run(command: string, args: readonly string[], folder: string, stdin = '', variables = {}): string {
+    if (!this.options.allowExec || this.isProbing) {
+      throw new FathomError(`the helmfile wants to run ${command}`, {
+        hint: 'Fathom runs nothing from a repository unless you add --allow-exec.',
+      });
+    }
+    const output = runProgram(command, args, { folder, stdin, env: { ...this.host.env, ...variables } });
+    this.noteSecret(output.trim());
+    return output;
+  }
+
+  /** Does `work` with the files decrypted that it asks for. Its errors learn what they must not show. */
+  async attempt<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    try {
+      for (;;) {
+        try {
+          return await work();
+        } catch (error) {
+          if (!(error instanceof NotDecryptedYet)) throw error;
+          this.#decrypted.set(error.source, await decryptSource(error.source, this.host, this.options));
+        }
+      }
+    } catch (error) {
+      if (error instanceof FathomError) layersBehind.set(error, [...this.layersRead, this.#secretsLayer()]);
+      throw error;
+    }
+  }
+
+  #secretsLayer(): ReadLayer {
+    const label = { kind: 'secrets', name: 'variables and stores', isSecret: true };
+    const values = withOrigins(GoMap.of({ secrets: [...this.#secrets] }), label, [], () => ({}));
+    return { label, values, isDefaults: false };
+  }
+}

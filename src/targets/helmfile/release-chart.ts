@@ -1,0 +1,110 @@
+/** Finds the chart of a release: a folder, plain manifests, or one in a repository. */
+import { basename, isAbsolute, join, resolve } from 'node:path';
+import type { Release } from '../../chart/release.ts';
+import { FathomError } from '../../model/errors.ts';
+import { displayPath } from '../../model/read-source.ts';
+import { parseConstraint, parseVersion } from '../../model/semver.ts';
+import { type NamedRepository, resolveChart } from '../resolve-chart.ts';
+import type { DeclaredRelease } from './declared-releases.ts';
+import { unsupported } from './files.ts';
+import { folderManifests } from './manifest-folder.ts';
+import type { Helmfile } from './read-helmfile.ts';
+import { documentsOf, listOf, record, type Text, text } from './written.ts';
+
+const KUSTOMIZATIONS = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+
+const readLock = record(
+  'a lock file',
+  { dependencies: listOf(record('a locked chart', { name: text, version: text }, 'repository')) },
+  'version digest generated',
+);
+
+function repositoriesOf({ spec, templates }: Helmfile): NamedRepository[] {
+  const { loader, workingFolder } = templates;
+  const path = (file: Text | undefined) => (file?.text ? resolve(workingFolder, file.text) : undefined);
+  return (spec.repositories ?? []).map((repository) => {
+    const name = repository.name?.text ?? '';
+    const url = repository.url?.text ?? '';
+    const variable = (suffix: string) => loader.host.env[`${name.toUpperCase().replaceAll('-', '_')}_${suffix}`];
+    return {
+      name,
+      url: repository.oci?.isOn && !url.startsWith('oci://') ? `oci://${url}` : url,
+      username: repository.username?.text || variable('USERNAME'),
+      password: repository.password?.text || variable('PASSWORD'),
+      passCredentials: repository.passCredentials?.isOn,
+      caFile: path(repository.caFile),
+      certFile: path(repository.certFile),
+      keyFile: path(repository.keyFile),
+      insecureSkipTlsVerify: repository.skipTLSVerify?.isOn,
+      plainHttp: repository.plainHttp?.isOn,
+    };
+  });
+}
+
+/** The version that `helmfile deps` locked for a chart from one of the helmfile's repositories. */
+function lockedVersion(
+  chart: Text,
+  range: string | undefined,
+  { path, spec, templates }: Helmfile,
+): string | undefined {
+  const { loader, folder } = templates;
+  const [, repository, name] = /^([^/]+)\/(.+)$/.exec(chart.text) ?? [];
+  const lockName = spec.lockFilePath?.text || `${basename(path).replace(/(?:\.ya?ml)?(?:\.gotmpl)?$/, '')}.lock`;
+  const lockPath = resolve(folder, lockName);
+  if (!spec.repositories?.some((known) => known.name?.text === repository) || !loader.host.files.kindOf(lockPath)) {
+    return undefined;
+  }
+  const isAllowed = parseConstraint(range ?? '*');
+  const locked = documentsOf(loader.read(lockPath))
+    .flatMap((document) => readLock(document).dependencies ?? [])
+    .find((entry) => {
+      const version = parseVersion(entry.version?.text ?? '');
+      return entry.name?.text === name && version && isAllowed?.(version);
+    });
+  if (locked) return locked.version!.text;
+  throw new FathomError(`${lockName} has no fitting version of ${chart.text}`, {
+    place: chart.place,
+    hint: 'Run `helmfile deps` to bring it up to date.',
+  });
+}
+
+export async function chartOf(
+  { spec: release, namespace }: DeclaredRelease,
+  helmfile: Helmfile,
+): Promise<Pick<Release, 'chart' | 'manifests'>> {
+  const { loader, folder } = helmfile.templates;
+  const { host, options } = loader;
+  const { helmDefaults = {} } = helmfile.spec;
+  const chart = helmfile.spec.chart ?? release.chart!;
+  const { text: name, place } = chart;
+  if (/^\w+::/.test(name)) throw unsupported('a chart behind a go-getter address is', place);
+  const path = resolve(folder, name);
+  const kind = host.files.kindOf(path);
+  if (kind === undefined && (isAbsolute(name) || /^\.\.?\//.test(name) || !name.includes('/'))) {
+    throw new FathomError(`the chart ${displayPath(host.files, path)} does not exist`, { place });
+  }
+  if (kind === 'directory' && !host.files.kindOf(join(path, 'Chart.yaml'))) {
+    if (KUSTOMIZATIONS.some((file) => host.files.kindOf(join(path, file)))) {
+      throw unsupported('a kustomization as a chart is', place);
+    }
+    return { manifests: folderManifests(path, namespace, loader) };
+  }
+  const isOn = (field: 'devel' | 'skipDeps' | 'plainHttp' | 'insecureSkipTLSVerify') =>
+    (release[field] ?? helmDefaults[field])?.isOn === true;
+  const range = release.version?.text || undefined;
+  const reference = {
+    chart: name,
+    folder,
+    place,
+    fillsDependencies: !options.skipDeps && !isOn('skipDeps'),
+    repositories: repositoriesOf(helmfile),
+  };
+  const chartOptions = {
+    ...options,
+    version: kind === undefined ? (lockedVersion(chart, range, helmfile) ?? range) : undefined,
+    devel: options.devel || isOn('devel'),
+    plainHttp: options.plainHttp || isOn('plainHttp'),
+    insecureSkipTlsVerify: options.insecureSkipTlsVerify || isOn('insecureSkipTLSVerify'),
+  };
+  return { chart: await resolveChart(reference, chartOptions, host), manifests: [] };
+}

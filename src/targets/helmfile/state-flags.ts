@@ -1,0 +1,57 @@
+/** `--state-values-set`, whose grammar is Helmfile's own: no escaped commas, no lists in braces. */
+import { FathomError } from '../../model/errors.ts';
+import type { LayerLabel } from '../../model/trace.ts';
+import { GoMap, type KeyPath, type Value } from '../../model/value.ts';
+import { assign } from '../../values/assign.ts';
+import { formatKey } from '../../values/key-path.ts';
+import { withOrigins } from '../../values/origins.ts';
+import type { TargetOptions } from '../options.ts';
+
+type Pair = readonly [key: string, value: Value];
+
+const TEXT_PAIR = /(?:,|^)([^\s=]+)=(['"][^'"]*['"]|[^,]+)/g;
+
+function typed(text: string): Value {
+  if (/^(?:true|false)$/i.test(text)) return text.length === 4;
+  if (/^null$/i.test(text)) return null;
+  const isInteger = /^(?:0|[1-9]\d*|[-+]\d+)$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
+  return isInteger ? BigInt(text) : text;
+}
+
+const typedPairs = (argument: string): Pair[] =>
+  argument.split(',').map((pair) => {
+    const equals = pair.indexOf('=');
+    if (equals > 0) return [pair.slice(0, equals), typed(pair.slice(equals + 1))];
+    throw new FathomError('--state-values-set: each part between commas must be key=value', {
+      hint: 'For a value with a comma in it, use --state-values-file.',
+    });
+  });
+
+const textPairs = (argument: string): Pair[] => [...argument.matchAll(TEXT_PAIR)].map(([, key, text]) => [key!, text!]);
+
+const pathOf = (key: string): KeyPath =>
+  (key.match(/(?:\\.|[^.\\])+/gs) ?? ['']).flatMap((step) => {
+    const [, name, index] = /^(.*?)(?:\[(\d+)\])?$/s.exec(step.replace(/\\(.)/gs, '$1'))!;
+    return index === undefined ? [name!] : [name!, Number(index)];
+  });
+
+/** The two flags, weakest first. */
+export function stateFlags(options: TargetOptions, traced: boolean): { label: LayerLabel; values: GoMap }[] {
+  const flags = [
+    ['state-values-set-string', options.stateValuesSetString?.flatMap(textPairs)],
+    ['state-values-set', options.stateValuesSet?.flatMap(typedPairs)],
+  ] as const;
+  return flags.flatMap(([kind, pairs]) => {
+    if (!pairs?.length) return [];
+    const label = { kind, name: `--${kind}`, isState: true };
+    const values = new GoMap();
+    for (const [key, value] of pairs) {
+      const path = pathOf(key);
+      const refuse = (problem: string) => {
+        throw new FathomError(`${label.name}: cannot set ${formatKey(path)}: ${problem}`);
+      };
+      assign(values, { path, value, isCutShort: false }, { refuse });
+    }
+    return [{ label, values: traced ? withOrigins(values, label, [], () => ({})) : values }];
+  });
+}

@@ -1,0 +1,102 @@
+import type { TemplateRun } from '../../chart/state.ts';
+import { FathomError } from '../../model/errors.ts';
+import type { LayerLabel } from '../../model/trace.ts';
+import type { GoMap } from '../../model/value.ts';
+import { withoutPaths } from '../../values/overlay.ts';
+import { type Environment, emptyStack, mergedState, type Stack, stacked, stateData } from './environment.ts';
+import { unsupported } from './files.ts';
+import type { EnvironmentSpec, HelmfileSpec, ValuesEntry } from './spec.ts';
+import { overlayEntry } from './state-merge.ts';
+import type { Templates } from './templates.ts';
+import { fileValues, inlineValues, Text } from './written.ts';
+
+/** Reads the state values of one helmfile. */
+export class StateReader {
+  readonly templates: Templates;
+  readonly runs: TemplateRun[] = [];
+  #inlineLayers = 0;
+
+  constructor(templates: Templates) {
+    this.templates = templates;
+  }
+
+  /** The environment after one piece, which started from `context`. */
+  afterPiece(spec: HelmfileSpec, context: Environment): Environment {
+    const own: EnvironmentSpec = spec.environments?.get(context.name) ?? {};
+    const secrets = this.#secrets(own.secrets ?? [], own.missingFileHandler ?? spec.missingFileHandler);
+    const values = stacked(this.entries(own, 'environment-values', context), secrets, overlayEntry);
+    const defaults = this.entries({ values: spec.values }, 'root-values', context);
+    return {
+      ...context,
+      kubeContext: context.kubeContext || (own.kubeContext?.text ?? ''),
+      defaults: stacked(context.defaults, defaults, overlayEntry),
+      values: stacked(context.values, values),
+    };
+  }
+
+  /** One `values:` list. A templated file sees `context`, and its siblings only under `mergeStrategy: fallback`. */
+  entries(list: EnvironmentSpec, kind: string, context: Environment): Stack {
+    const { mergeStrategy, missingFileHandler } = list;
+    const isFallback = mergeStrategy?.text === 'fallback';
+    if (mergeStrategy && !['', 'override', 'fallback'].includes(mergeStrategy.text)) {
+      throw new FathomError('mergeStrategy must be override or fallback', { place: mergeStrategy.place });
+    }
+    let result = emptyStack();
+    const data = () => {
+      const { values } = mergedState(context);
+      const seen = isFallback ? overlayEntry(result.values, values) : values;
+      return stateData(context, seen, '', this.templates.loader.traced);
+    };
+    const add = (layer: Stack) => {
+      result = isFallback ? stacked(layer, result) : stacked(result, layer, overlayEntry);
+    };
+    for (const entry of list.values ?? []) {
+      if (!(entry instanceof Text)) add(this.#inline(entry, kind));
+      else {
+        for (const path of this.#find(entry, 'state values file', missingFileHandler)) {
+          const source = this.templates.file(path, { data, runs: this.runs });
+          add(this.layer({ kind, name: source.name, isState: true }, (label) => fileValues(source, 'state', label)));
+        }
+      }
+    }
+    return result;
+  }
+
+  /** `read` is given the label only where origins are wanted. */
+  layer(label: LayerLabel, read: (label: LayerLabel | undefined) => GoMap, id = label.name): Stack {
+    const { loader } = this.templates;
+    const omitted = loader.options.withoutState?.get(id);
+    const whole = read(loader.traced ? label : undefined);
+    const values = omitted ? withoutPaths(whole, omitted) : whole;
+    const layers = loader.traced ? [{ id, label, values, isDefaults: false }] : [];
+    loader.layersRead.push(...layers);
+    return { values, layers };
+  }
+
+  #inline(entry: Exclude<ValuesEntry, Text>, kind: string): Stack {
+    const { name } = entry.source;
+    const id = `${name}#${kind}-${++this.#inlineLayers}`;
+    return this.layer({ kind, name, isState: true }, (label) => inlineValues(entry, label), id);
+  }
+
+  #find(entry: Text, what: string, handler: Text | undefined): string[] {
+    const { loader, folder } = this.templates;
+    const paths = loader.find(entry, folder, what, handler);
+    if (paths.some((path) => path.endsWith('.hcl'))) throw unsupported('HCL values files are', entry.place);
+    return paths;
+  }
+
+  #secrets(entries: readonly Text[], handler: Text | undefined): Stack {
+    const { loader } = this.templates;
+    return entries
+      .flatMap((entry) => this.#find(entry, 'secrets file', handler))
+      .map((path) => loader.decrypted(loader.read(path)))
+      .map((source) =>
+        this.layer(
+          { kind: 'environment-secrets', name: source.name, isState: true, isSecret: source.isSecret },
+          (label) => fileValues(source, 'state', label),
+        ),
+      )
+      .reduce((weaker, stronger) => stacked(weaker, stronger, overlayEntry), emptyStack());
+  }
+}

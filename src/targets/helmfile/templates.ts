@@ -1,0 +1,91 @@
+import { dirname, resolve } from 'node:path';
+import type { TemplateRun } from '../../chart/state.ts';
+import { helmfileFunctions } from '../../functions/helmfile.ts';
+import { Execution } from '../../gotemplate/execution.ts';
+import { TemplateSet } from '../../gotemplate/template-set.ts';
+import { TraceLog } from '../../gotemplate/trace-log.ts';
+import type { FunctionTable } from '../../model/function.ts';
+import { remembered } from '../../model/memo.ts';
+import type { Source } from '../../model/source.ts';
+import { SpansBuilder, traceOfRange } from '../../model/spans.ts';
+import { join } from '../../model/trace.ts';
+import type { Value } from '../../model/value.ts';
+import { offlineWorld } from '../../model/world.ts';
+import { glob } from './files.ts';
+import type { Loader } from './loader.ts';
+import { References } from './references.ts';
+import { Text } from './written.ts';
+
+/** What a template sees, and where its run is recorded. */
+export interface Scope {
+  /** Made on first use, since most files are no templates. */
+  data(): Value;
+  readonly runs: TemplateRun[];
+}
+
+const MAIN = 'stringTemplate';
+
+/** Renders the templates of one helmfile. */
+export class Templates {
+  readonly loader: Loader;
+  /** The helmfile's. */
+  readonly folder: string;
+  /** Where Helmfile would be running: in the helmfile's folder, unless it reads several files at once. */
+  readonly workingFolder: string;
+  readonly references: References;
+  readonly #byFolder = new Map<string, { functions: FunctionTable; helpers: Source[] }>();
+
+  constructor(loader: Loader, folder: string, workingFolder: string) {
+    this.loader = loader;
+    this.folder = folder;
+    this.workingFolder = workingFolder;
+    this.references = new References(loader, workingFolder);
+  }
+
+  /** After a traced load, the spans of the result lead to the template and to the state values in it. */
+  render(source: Source, scope: Scope, folder = this.folder): Source {
+    if (!source.text.includes('{{')) return source;
+    const { traced, options } = this.loader;
+    const { functions, helpers } = remembered(this.#byFolder, folder, () => this.#toolsFor(folder));
+    const set = new TemplateSet(functions, { missingKey: 'error' });
+    for (const helper of [...helpers, source]) set.add(MAIN, helper);
+    const run: TemplateRun | undefined = traced ? { log: new TraceLog(), spans: undefined } : undefined;
+    if (run) scope.runs.push(run);
+    const execution = new Execution(set, { world: options.world ?? offlineWorld, log: run?.log });
+    const { text, spans } = execution.render(MAIN, scope.data());
+    if (run) run.spans = spans;
+    // Without spans, nothing tells which parts of the text are secret.
+    return { name: source.name, text, spans, isSecret: !traced };
+  }
+
+  /** A values file, which is a template only if its name says so. */
+  file(path: string, scope: Scope): Source {
+    const source = this.loader.read(path);
+    return path.endsWith('.gotmpl') ? this.render(source, scope, dirname(path)) : source;
+  }
+
+  field(field: Text, scope: Scope): Text {
+    if (!field.text.includes('{{')) return field;
+    const written = new SpansBuilder().add(field.text.length);
+    written.print(0, field.place, undefined, undefined, undefined);
+    const { text, spans } = this.render(
+      { name: field.place.source.name, text: field.text, spans: written.build() },
+      scope,
+    );
+    return new Text(text, field.place, join(field.via, spans && traceOfRange(spans, 0, text.length)));
+  }
+
+  #toolsFor(folder: string) {
+    const { loader, references } = this;
+    const { files } = loader.host;
+    const functions = helmfileFunctions({
+      variable: (name) => loader.variable(name),
+      read: (path) => loader.read(resolve(folder, path)),
+      kindOf: (path) => files.kindOf(resolve(folder, path)),
+      list: (path) => files.list(resolve(folder, path)),
+      run: (command, args, stdin, variables) => loader.run(command, args, folder, stdin, variables),
+      expand: (value) => references.expand(value),
+    });
+    return { functions, helpers: glob(files, folder, '_*.tpl').map((path) => loader.read(path)) };
+  }
+}

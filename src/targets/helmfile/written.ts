@@ -1,0 +1,175 @@
+/** Reads the typed fields of a helmfile from YAML nodes, keeping the place of each and what it was computed from. */
+import { helmfileDialect, helmfileEntries, helmfileScalar } from '../../functions/helmfile-yaml.ts';
+import { FathomError } from '../../model/errors.ts';
+import type { Place, Source } from '../../model/source.ts';
+import { traceOfRange, writtenPlace } from '../../model/spans.ts';
+import { didYouMean } from '../../model/spelling.ts';
+import type { LayerLabel, Trace } from '../../model/trace.ts';
+import { GoMap } from '../../model/value.ts';
+import { originTracer } from '../../values/origins.ts';
+import { decodeNode } from '../../yaml/decode.ts';
+import { locateYamlError } from '../../yaml/errors.ts';
+import type { YamlNode } from '../../yaml/nodes.ts';
+import { parseDocuments, parseFirstDocument } from '../../yaml/parse.ts';
+import { followAlias, isMergeKey, mergeSources } from '../../yaml/references.ts';
+import { resolvePlain } from '../../yaml/resolve.ts';
+
+export interface Written {
+  readonly source: Source;
+  readonly node: YamlNode;
+}
+
+export class Text {
+  readonly text: string;
+  readonly place: Place;
+  readonly via: Trace | undefined;
+
+  constructor(text: string, place: Place, via?: Trace) {
+    this.text = text;
+    this.place = place;
+    this.via = via;
+  }
+}
+
+/** A boolean field. Helmfile holds it by pointer, so that merging can change it for all who share it. */
+export class Switch {
+  isOn: boolean;
+  written: Text;
+  /** The field whose pointer this one holds. */
+  readonly shared: Switch;
+
+  constructor(isOn: boolean, written: Text, shared?: Switch) {
+    this.isOn = isOn;
+    this.written = written;
+    this.shared = shared ?? this;
+  }
+}
+
+export type Reader<Result> = (written: Written) => Result;
+
+const ANY_KEYS = helmfileDialect(() => true);
+
+export const placeOf = ({ source, node }: Written): Place =>
+  writtenPlace({ source, offset: node.start, length: node.kind === 'scalar' ? node.end - node.start : undefined });
+
+export const kindOf = ({ node }: Written) => followAlias(node).kind;
+
+function isNull({ node }: Written): boolean {
+  const target = followAlias(node);
+  return target.kind === 'scalar' && helmfileScalar(target) === null;
+}
+
+const expected = (what: string, written: Written) => new FathomError(`expected ${what}`, { place: placeOf(written) });
+
+export const text: Reader<Text> = (written) => {
+  const node = followAlias(written.node);
+  if (node.kind !== 'scalar') throw expected('text, not a list or a map', written);
+  const { spans } = written.source;
+  return new Text(
+    isNull(written) ? '' : node.text,
+    placeOf(written),
+    spans && traceOfRange(spans, node.start, node.end),
+  );
+};
+
+/** Unlike a value, a boolean field does take yes and no. */
+export function switchFrom(written: Text): Switch {
+  const value = resolvePlain(written.text.trim());
+  if (value !== null && typeof value !== 'boolean')
+    throw new FathomError('expected true or false', { place: written.place });
+  return new Switch(value === true, written);
+}
+
+export const flag: Reader<Switch> = (written) => switchFrom(text(written));
+
+export const listOf =
+  <Item>(read: Reader<Item>): Reader<Item[]> =>
+  (written) => {
+    const node = followAlias(written.node);
+    if (node.kind !== 'sequence') throw expected('a list', written);
+    return node.items.map((item) => read({ source: written.source, node: item }));
+  };
+
+export const oneOrListOf =
+  <Item>(read: Reader<Item>): Reader<Item[]> =>
+  (written) =>
+    kindOf(written) === 'sequence' ? listOf(read)(written) : [read(written)];
+
+function entriesOf(written: Written): [key: Text, value: Written][] {
+  if (isNull(written)) return [];
+  const { source } = written;
+  const node = followAlias(written.node);
+  if (node.kind !== 'mapping') throw expected('a map', written);
+  return helmfileEntries(node).flatMap(({ key, value }): [Text, Written][] =>
+    isMergeKey(key)
+      ? mergeSources(value).flatMap((merged) => entriesOf({ source, node: merged }))
+      : [[text({ source, node: key }), { source, node: value }]],
+  );
+}
+
+export const mapOf =
+  <Item>(read: Reader<Item>): Reader<Map<string, Item>> =>
+  (written) =>
+    new Map(entriesOf(written).map(([key, value]) => [key.text, read(value)]));
+
+export type Fields<Shape> = { [Name in keyof Shape]?: Shape[Name] extends Reader<infer Result> ? Result : never };
+
+/** A map with fixed keys. `unused` lists those that Helmfile knows and a render does not need. */
+export function record<Shape extends Record<string, Reader<unknown>>>(
+  what: string,
+  shape: Shape,
+  unused = '',
+): Reader<Fields<Shape>> {
+  return (written) => {
+    const fields: Record<string, unknown> = {};
+    for (const [key, value] of entriesOf(written)) {
+      if (Object.hasOwn(shape, key.text)) fields[key.text] = isNull(value) ? undefined : shape[key.text]!(value);
+      else if (!unused.split(/\s+/).includes(key.text)) {
+        throw new FathomError(`${what} has no field "${key.text}"`, {
+          place: key.place,
+          hint: didYouMean(key.text, [...Object.keys(shape), ...unused.split(/\s+/)]),
+        });
+      }
+    }
+    return fields as Fields<Shape>;
+  };
+}
+
+function located<Result>(source: Source, read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    throw locateYamlError(error, source);
+  }
+}
+
+/** The documents of a text. Decoding each once finds repeated keys and runaway aliases. */
+export const documentsOf = (source: Source): Written[] =>
+  located(source, () =>
+    parseDocuments(source.text).map((node) => {
+      decodeNode(node, { dialect: ANY_KEYS });
+      return { source, node };
+    }),
+  );
+
+function decodeValues(written: Written, label: LayerLabel | undefined, dialect = helmfileDialect()): GoMap {
+  const { source, node } = written;
+  const values = located(source, () => decodeNode(node, { dialect, traceEntry: label && originTracer(source, label) }));
+  if (values === null || values instanceof GoMap) return values ?? new GoMap();
+  throw expected('a map of values', written);
+}
+
+/** A map of values inside a helmfile. With a `label`, its entries get origins. */
+export const inlineValues = (written: Written, label?: LayerLabel): GoMap => decodeValues(written, label);
+
+/** A file as Helmfile reads it. In state values only the keys at the top may be other than text; elsewhere all may. */
+export function fileValues(source: Source, use: 'state' | 'other', label?: LayerLabel): GoMap {
+  const node = located(source, () => parseFirstDocument(source.text));
+  if (!node) return new GoMap();
+  const topValues = new Set(node.kind === 'mapping' ? node.entries.map(({ value }) => value) : []);
+  return decodeValues(
+    { source, node },
+    label,
+    helmfileDialect((value) => use === 'other' || topValues.has(value)),
+  );
+}
