@@ -65,7 +65,7 @@ test.for([
   expect(failureOf(() => mergeValues(releaseOf({ ...FILES, [name]: text }, ['-f', 'prod.yaml'])))).toBe(message);
 });
 
-test('imports that put a map inside itself are refused, where Helm overflows its stack', () => {
+test('imports that put a map inside itself are refused', () => {
   const imports = '[{child: net, parent: a}, {child: net, parent: a.b}]';
   const chart = chartYaml('demo', `dependencies:\n- {name: db, version: 0.1.0, import-values: ${imports}}`);
   expect(failureOf(() => mergeValues(releaseOf({ ...FILES, 'chart/Chart.yaml': chart })))).toBe(

@@ -9,6 +9,8 @@ import { inFolder, runIn } from '../support/cases.ts';
 import { releaseOf } from '../support/releases.ts';
 
 const REFUSED = 'refused';
+/** On a map that is imported into itself, Helm overflows its stack or never returns. */
+const ENDLESS = 'endless';
 /** Where shared maps meet, Helm's result depends on the order of a Go map, so any of its results counts. */
 const HELM_ATTEMPTS = 30;
 
@@ -16,7 +18,7 @@ function fathomOutput({ files, flags }, profile, traced) {
   try {
     return printRendering(renderRelease(releaseOf(files, flags, { profile }), { traced }));
   } catch (error) {
-    if (error instanceof FathomError) return REFUSED;
+    if (error instanceof FathomError) return error.message.endsWith('inside itself') ? ENDLESS : REFUSED;
     throw error;
   }
 }
@@ -44,6 +46,7 @@ test.concurrent.for(runs)(
       const probe = generate(random);
       const output = fathomOutput(probe, profile, false);
       expect.soft(fathomOutput(probe, profile, true), JSON.stringify(probe)).toBe(output);
+      if (output === ENDLESS) continue;
       expect.soft(output, JSON.stringify(probe)).toBe(await helmOutput(probe, program, output));
     }
   },
