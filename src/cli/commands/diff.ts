@@ -1,0 +1,43 @@
+import { diffTargets } from '../../explain/diff/diff.ts';
+import { parseIgnored } from '../../explain/diff/ignore.ts';
+import type { Diff } from '../../explain/diff/types.ts';
+import { writeTo } from '../../host/write.ts';
+import { FathomError } from '../../model/errors.ts';
+import { diffText } from '../../report/diff.ts';
+import { diffMarkdown } from '../../report/diff-markdown.ts';
+import { outlineOf } from '../../report/diff-outline.ts';
+import { jsonText } from '../../report/text.ts';
+import type { ExitStatus, Invocation } from '../command.ts';
+import { printProblem } from '../failures.ts';
+import type { Arguments } from '../parse-arguments.ts';
+import { outputFormat, targetOptions } from '../target-options.ts';
+import { terminalStyle } from '../terminal.ts';
+import { loadSides, secondArguments } from './diff-sides.ts';
+
+const FORMATS = ['text', 'json', 'markdown'] as const;
+
+export async function run(invocation: Invocation): Promise<ExitStatus> {
+  const second = secondArguments(invocation);
+  const args = second ?? invocation;
+  const { base, ignore = [], valuesOnly, showSecrets } = args.options;
+  outputFormat(args, FORMATS);
+  if (!second && typeof base !== 'string') {
+    throw new FathomError('diff needs something to compare with', { hint: 'Add --base REV, --vs ARGS..., --with ARGS... or --live.' });
+  }
+  const ignored = (ignore as string[]).map(parseIgnored);
+  const sides = { before: targetOptions(invocation), after: targetOptions(args) };
+  const isAcrossDeployments = sides.before.environment !== sides.after.environment || String(sides.before.cluster) !== String(sides.after.cluster);
+  const targets = await loadSides(sides, base as string | undefined, invocation.host);
+  return printDiff(diffTargets(targets, { ignored, isAcrossDeployments, valuesOnly: valuesOnly === true, showSecrets: showSecrets === true }), args);
+}
+
+export function printDiff(diff: Diff, args: Arguments): ExitStatus {
+  const format = outputFormat(args, FORMATS);
+  const outline = outlineOf(diff, args.options.all === true);
+  const failures = diff.failures.map(({ id, side, problem }) => ({ name: `${id} (${side})`, problem }));
+  if (format === 'json') writeTo(1, jsonText(diff));
+  else if (format === 'text') writeTo(1, diffText(outline, terminalStyle('stdout', args.options)));
+  else writeTo(1, diffMarkdown(outline, failures.map(({ name, problem }) => `${name}: ${problem.message}`)));
+  for (const { name, problem } of failures) printProblem(problem, name);
+  return failures.length > 0 ? 2 : diff.groups.length > 0 ? 1 : 0;
+}

@@ -1,0 +1,107 @@
+import type { Value } from '../../model/value.ts';
+import { formatKey } from '../../values/key-path.ts';
+import type { Analysis } from '../analysis.ts';
+import type { Field, Manifest } from '../manifest.ts';
+import { toPlain } from '../plain.ts';
+import { MASK } from '../secrets/covers.ts';
+import type { Evidence } from './attribution.ts';
+import { dangerOfField, dangerOfRemoval, dangerOfRename, noiseOf } from './classify.ts';
+import { compareValues, type Difference, differingRuns, type Step } from './compare-values.ts';
+import { type IgnoredField, withoutIgnored } from './ignore.ts';
+import { contentOf, otherNamespace, shownValue } from './objects.ts';
+import type { Pair } from './pairing.ts';
+import { type Change, onBoth, type SideName, SIDES, type Sides } from './types.ts';
+
+/** A change before it has a release and causes. */
+export interface Finding {
+  readonly change: Omit<Change, 'release'>;
+  readonly evidence: readonly Evidence[];
+}
+
+export const labelOf = (steps: readonly Step[]): string =>
+  steps.map((step, i) => (typeof step === 'object' ? `[name=${step.name}]` : typeof step === 'number' ? `[${step}]` : (i > 0 ? '.' : '') + formatKey([step]))).join('');
+
+export const kindOfDifference = ({ values, isReordering }: Difference): Change['kind'] =>
+  isReordering ? 'reordered' : values.before === undefined ? 'added' : values.after === undefined ? 'removed' : 'changed';
+
+function comparedContent(manifest: Manifest, ignored: readonly IgnoredField[]): Value | undefined {
+  const { kind, name } = manifest.head;
+  const patterns = ignored.filter((field) => (field.kind ?? kind) === kind && (field.name ?? name) === name);
+  return withoutIgnored(contentOf(manifest), patterns.map(({ steps }) => steps)) ?? undefined;
+}
+
+/** How one object differs between two renders. */
+export function objectChanges(pair: Pair<Manifest>, analyses: Sides<Analysis | undefined>, ignored: readonly IgnoredField[]): Finding[] {
+  const contents = onBoth(pair, (manifest) => manifest && comparedContent(manifest, ignored));
+  const sides = SIDES.filter((side) => contents[side] !== undefined);
+  if (sides.length === 2) return fieldChanges(pair as Sides<Manifest>, contents, analyses as Sides<Analysis>);
+  return sides.map((side): Finding => {
+    const manifest = pair[side]!;
+    const { start = 0, end = manifest.document.text.length } = manifest.root ?? {};
+    const resource = manifest.shownResource(analyses[side]!.secrets.coversOf(manifest));
+    const danger = side === 'before' ? dangerOfRemoval(manifest.head.kind) : undefined;
+    return { change: { resource, field: '', label: '', kind: side === 'after' ? 'added' : 'removed', danger }, evidence: [{ side, manifest, start, end }] };
+  });
+}
+
+function fieldChanges(manifests: Sides<Manifest>, contents: Sides<Value | undefined>, analyses: Sides<Analysis>): Finding[] {
+  const covers = onBoth(manifests, (manifest, side) => analyses[side].secrets.coversOf(manifest));
+  const resource = manifests.after.shownResource(covers.after);
+  const { kind } = manifests.after.head;
+  const namespaces = onBoth(manifests, (manifest, side) => otherNamespace(manifest, analyses[side]) || analyses[side].release.namespace);
+  const isRenamed = manifests.before.head.name !== manifests.after.head.name;
+  // A hook is made anew on each run, and so is an object under a new name.
+  const isUpdatedInPlace = !isRenamed && manifests.after.document.role !== 'hook';
+
+  return compareValues(contents.before, contents.after).flatMap((difference): Finding[] => {
+    const { paths, values, steps, isReordering } = difference;
+    const present = SIDES.filter((side) => values[side] !== undefined);
+    const fields = onBoth(manifests, (manifest, side) => manifest.nearestField(paths[side]));
+    const field = manifests[present[0]!].shownPath(paths[present[0]!], covers[present[0]!]);
+    const isHidden = field !== formatKey(paths[present[0]!]) || steps.some((step) => typeof step === 'object' && analyses[present[0]!].secrets.scrub(step.name) !== step.name);
+    const shown = onBoth(values, (value, side) => (value === undefined ? undefined : isReordering ? toPlain(value) : shownValue(value, manifests[side], fields[side], covers[side])));
+    const isMove = field === 'metadata.name' || (field === 'metadata.namespace' && namespaces.before !== namespaces.after);
+    const danger = isMove ? dangerOfRename(kind) : isUpdatedInPlace ? dangerOfField(kind, field) : undefined;
+    const change = {
+      resource,
+      field,
+      label: isHidden ? field : labelOf(steps),
+      kind: isMove ? 'renamed' : kindOfDifference(difference),
+      noise: danger ? undefined : noiseOf(field, [values.before, values.after]),
+      danger,
+    } as const;
+    const evidenceAt = (side: SideName): Evidence => {
+      const { node, start = 0, end = manifests[side].document.text.length } = fields[side] ?? {};
+      return { side, manifest: manifests[side], start: present.length === 2 && node && node.end > node.start ? node.start : start, end: Math.min(end + 1, lineEnd(manifests[side], end)) };
+    };
+    const { before, after } = values;
+    if (typeof before !== 'string' || typeof after !== 'string' || !`${before.trimEnd()}${after.trimEnd()}`.includes('\n')) {
+      return [{ change: { ...change, ...shown }, evidence: present.map(evidenceAt) }];
+    }
+
+    const shownLines = onBoth(shown, (text) => String(text).split('\n'));
+    const lines = { before: before.split('\n'), after: after.split('\n') };
+    return differingRuns(lines.before, lines.after).map((run) => {
+      const { before: removed, after: added } = onBoth(run, ({ start, count }, side) =>
+        lines[side].slice(start, start + count).map((line, i) => (shown[side] === MASK ? MASK : (shownLines[side][start + i] ?? (line && MASK)))),
+      );
+      const evidence = SIDES.filter((side) => run[side].count > 0).map((side) => linesOf(evidenceAt(side), fields[side], run[side].start, run[side].count));
+      return { change: { ...change, lines: { removed, added } }, evidence };
+    });
+  });
+}
+
+function lineEnd({ document: { text } }: Manifest, offset: number): number {
+  const end = text.indexOf('\n', offset);
+  return end < 0 ? text.length : end;
+}
+
+/** In a literal block each line of the text is a line of the manifest. */
+function linesOf(whole: Evidence, field: Field | undefined, first: number, count: number): Evidence {
+  if (field?.node.kind !== 'scalar' || field.node.style !== 'literal') return whole;
+  let start = field.node.start;
+  for (let line = 0; line <= first; line++) start = lineEnd(whole.manifest, start) + 1;
+  let end = start - 1;
+  for (let line = 0; line < count; line++) end = lineEnd(whole.manifest, end + 1);
+  return start < whole.end ? { ...whole, start, end: Math.min(end, whole.end) } : whole;
+}

@@ -1,0 +1,15 @@
+import { leavesOf } from '../model/dependencies.ts';
+import { joinAll, type Origin } from '../model/trace.ts';
+import type { Analysis } from './analysis.ts';
+import { chartsOf } from './value-tree.ts';
+
+/** The origins that have a part in a render: in its text or notes, in a decision, or as a subchart's switch. */
+export function usedOrigins({ rendering, merged }: Analysis): Set<Origin> {
+  const { documents, unprinted, log } = rendering!;
+  const traces = [
+    ...[...documents, ...unprinted].map(({ spans }) => spans),
+    ...log!.decisions.map(({ condition }) => condition),
+    ...chartsOf(merged!.root).map(({ instance }) => instance.switchedBy?.origin),
+  ];
+  return new Set(leavesOf(joinAll(traces)).filter((leaf) => leaf.kind === 'origin'));
+}
