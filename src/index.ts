@@ -16,6 +16,8 @@ export { Analysis, type AnalysisOptions } from './explain/analysis.ts';
 export { type Blame, type BlamedLine, type BlameFilter, blame } from './explain/blame.ts';
 export type { ChainLink, Outcome } from './explain/chain.ts';
 export type { Citation, Decision, Excerpt, Location } from './explain/citation.ts';
+export { type DiffOptions, diffTargets } from './explain/diff/diff.ts';
+export type { Cause, Change, DeadOverride, Diff } from './explain/diff/types.ts';
 export type { Contest } from './explain/losses.ts';
 export type { Json } from './explain/plain.ts';
 export { describeFailure, type Problem } from './explain/problem.ts';
@@ -25,6 +27,7 @@ export { type FieldAnswer, whyField } from './explain/why-field.ts';
 export { diskFileSystem } from './host/disk.ts';
 export { FathomError } from './model/errors.ts';
 export type { FileSystem } from './model/file-system.ts';
+export { fixedWorld } from './model/world.ts';
 export type { Host, KeyAnswer, Target, TargetOptions, ValuesListing };
 
 /** Reads a chart, a helmfile or a fleet. `host` replaces parts of this machine, such as its files or variables. */

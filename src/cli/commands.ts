@@ -1,5 +1,5 @@
 import type { Command } from './command.ts';
-import { OUTPUT, SHOW_ONLY, SHOW_SECRETS, TARGET_FLAGS } from './flags.ts';
+import { OUTPUT, SHOW_ONLY, SHOW_SECRETS, SIDE_FLAGS, TARGET_FLAGS } from './flags.ts';
 
 export const COMMANDS: readonly Command[] = [
   {
@@ -73,5 +73,28 @@ export const COMMANDS: readonly Command[] = [
     ],
     shared: TARGET_FLAGS,
     load: () => import('./commands/blame.ts'),
+  },
+  {
+    name: 'diff',
+    usage: '[NAME] TARGET',
+    summary: 'Show what a change does to the manifests, and which edit causes each difference',
+    examples: [
+      'fathom diff . --base main',
+      'fathom diff -e staging --vs -e prod',
+      'fathom diff ./chart -f prod.yaml --with -f hotfix.yaml',
+    ],
+    flags: [
+      { name: 'base', value: 'REV', help: 'compare a git revision with the working tree' },
+      { name: 'vs', value: 'ARGS...', help: 'compare with these options in place of those before' },
+      { name: 'with', value: 'ARGS...', help: 'compare with these options added' },
+      { name: 'values-only', help: 'compare the merged values instead of the manifests' },
+      { name: 'ignore', value: 'PATH', list: 'repeat', help: 'leave out a field, such as Deployment:spec.replicas' },
+      { name: 'all', help: 'show checksums and version labels too' },
+      { ...OUTPUT, help: 'text, json or markdown' },
+      SHOW_SECRETS,
+    ],
+    shared: TARGET_FLAGS,
+    stopsAt: SIDE_FLAGS,
+    load: () => import('./commands/diff.ts'),
   },
 ];

@@ -39,6 +39,9 @@ export const SHOW_ONLY: Flag = {
   help: 'only what this template renders',
 };
 
+/** What follows one of these describes the other side of a diff. */
+export const SIDE_FLAGS = ['--vs', '--with'];
+
 const VALUES: FlagGroup = {
   title: 'Values',
   flags: [

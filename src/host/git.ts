@@ -8,7 +8,11 @@ import { remembered } from '../model/memo.ts';
 import { displayPath } from '../model/read-source.ts';
 
 const MOST_LINKS = 40;
-const MODE_KINDS: Readonly<Record<string, 'link' | 'submodule' | 'absent'>> = { '120000': 'link', '160000': 'submodule', '000000': 'absent' };
+const MODE_KINDS: Readonly<Record<string, 'link' | 'submodule' | 'absent'>> = {
+  '120000': 'link',
+  '160000': 'submodule',
+  '000000': 'absent',
+};
 
 /** What a path was at the revision, where that is not what it is now. */
 interface Past {
@@ -18,7 +22,11 @@ interface Past {
 }
 
 function git(folder: string, args: readonly string[], failure?: FathomError): Buffer {
-  const { error, status, stdout, stderr } = spawnSync('git', args, { cwd: folder, maxBuffer: 2 ** 30, env: { ...process.env, GIT_OPTIONAL_LOCKS: '0' } });
+  const { error, status, stdout, stderr } = spawnSync('git', args, {
+    cwd: folder,
+    maxBuffer: 2 ** 30,
+    env: { ...process.env, GIT_OPTIONAL_LOCKS: '0' },
+  });
   if (error) throw new FathomError(`cannot run git: ${error.message}`, { hint: '--base needs git on the PATH.' });
   if (status !== 0) throw failure ?? new FathomError(`git ${args[0]} failed: ${stderr.toString().trim()}`);
   return stdout;
@@ -26,9 +34,15 @@ function git(folder: string, args: readonly string[], failure?: FathomError): Bu
 
 function findRevision(folder: string, revision: string): { root: string; commit: string } {
   const outside = new FathomError('--base needs a git repository, and the working folder is in none');
-  const root = git(folder, ['rev-parse', '--show-toplevel'], outside).toString().replace(/\r?\n$/, '');
-  const unknown = new FathomError(`git knows no revision "${revision}"`, { hint: 'In a shallow clone, fetch it first: git fetch origin BRANCH.' });
-  const commit = git(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`], unknown).toString().trim();
+  const root = git(folder, ['rev-parse', '--show-toplevel'], outside)
+    .toString()
+    .replace(/\r?\n$/, '');
+  const unknown = new FathomError(`git knows no revision "${revision}"`, {
+    hint: 'In a shallow clone, fetch it first: git fetch origin BRANCH.',
+  });
+  const commit = git(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`], unknown)
+    .toString()
+    .trim();
   return { root: resolve(root), commit };
 }
 
@@ -36,8 +50,20 @@ function readChanges(root: string, commit: string): Map<string, Past> {
   const changes = new Map<string, Past>();
   const untracked = git(root, ['ls-files', '-z', '--others', '--exclude-standard']).toString().split('\0');
   // A repository inside this one is listed with a slash, and is the same on both sides.
-  for (const name of untracked) if (name && !name.endsWith('/')) changes.set(join(root, name), { kind: 'absent', name });
-  const fields = git(root, ['diff', '--raw', '--no-ext-diff', '-z', '--no-renames', '--ignore-submodules=dirty', commit, '--']).toString().split('\0');
+  for (const name of untracked)
+    if (name && !name.endsWith('/')) changes.set(join(root, name), { kind: 'absent', name });
+  const fields = git(root, [
+    'diff',
+    '--raw',
+    '--no-ext-diff',
+    '-z',
+    '--no-renames',
+    '--ignore-submodules=dirty',
+    commit,
+    '--',
+  ])
+    .toString()
+    .split('\0');
   for (let i = 0; i + 1 < fields.length; i += 2) {
     const name = fields[i + 1]!;
     changes.set(join(root, name), { kind: MODE_KINDS[fields[i]!.slice(1, 7)] ?? 'file', name });
@@ -54,25 +80,32 @@ export function revisionFileSystem(revision: string, disk: FileSystem): FileSyst
   const changes = readChanges(root, commit);
   const changedNames = new Map<string, Set<string>>();
   for (const path of changes.keys()) {
-    for (let child = path; child !== root; child = dirname(child)) remembered(changedNames, dirname(child), () => new Set()).add(basename(child));
+    for (let child = path; child !== root; child = dirname(child))
+      remembered(changedNames, dirname(child), () => new Set()).add(basename(child));
   }
-  const contentOf = ({ name, kind }: Past) => git(root, ['cat-file', kind === 'link' ? 'blob' : '--filters', `${commit}:${name}`]);
+  const contentOf = ({ name, kind }: Past) =>
+    git(root, ['cat-file', kind === 'link' ? 'blob' : '--filters', `${commit}:${name}`]);
 
   const listings = new Map<string, Map<string, DirectoryEntry> | undefined>();
   const diskEntries = (folder: string) =>
-    remembered(listings, folder, () => (disk.kindOf(folder) === 'directory' ? new Map(disk.list(folder).map((entry) => [entry.name, entry])) : undefined));
+    remembered(listings, folder, () =>
+      disk.kindOf(folder) === 'directory' ? new Map(disk.list(folder).map((entry) => [entry.name, entry])) : undefined,
+    );
 
   /** For a path whose folder holds no link. */
   function ownKind(path: string): EntryKind | 'link' | undefined {
     const past = changes.get(path);
     if (past?.kind === 'submodule') {
-      throw new FathomError(`the submodule ${past.name} was at another commit in ${revision}`, { hint: 'Check that commit out elsewhere, and compare with --vs.' });
+      throw new FathomError(`the submodule ${past.name} was at another commit in ${revision}`, {
+        hint: 'Check that commit out elsewhere, and compare with --vs.',
+      });
     }
     if (past && past.kind !== 'absent') return past.kind;
     // Git has no empty folders, so one whose files are all new was not there.
     if (changedNames.has(path)) return path === root || namesIn(path).length > 0 ? 'directory' : undefined;
     if (past) return undefined;
-    if (!path.startsWith(root + sep)) return disk.kindOf(path) && lstatSync(path).isSymbolicLink() ? 'link' : disk.kindOf(path);
+    if (!path.startsWith(root + sep))
+      return disk.kindOf(path) && lstatSync(path).isSymbolicLink() ? 'link' : disk.kindOf(path);
     const entry = diskEntries(dirname(path))?.get(basename(path));
     return entry?.isLink ? 'link' : entry?.kind;
   }
@@ -80,7 +113,10 @@ export function revisionFileSystem(revision: string, disk: FileSystem): FileSyst
   function namesIn(folder: string): string[] {
     const changed = changedNames.get(folder);
     const names = [...new Set([...(diskEntries(folder)?.keys() ?? []), ...(changed ?? [])])];
-    return names.filter((name) => !changed?.has(name) || changes.get(join(folder, name))?.kind === 'submodule' || ownKind(join(folder, name)));
+    return names.filter(
+      (name) =>
+        !changed?.has(name) || changes.get(join(folder, name))?.kind === 'submodule' || ownKind(join(folder, name)),
+    );
   }
 
   const realPaths = new Map<string, string>();

@@ -20,22 +20,38 @@ const entryText = ({ where, what, details }: Entry) => [where, what, ...details]
 
 function entryList(title: string, entries: readonly Entry[]): string[] {
   const more = entries.length > MOST_ENTRIES ? [`- and ${entries.length - MOST_ENTRIES} more`] : [];
-  return entries.length > 0 ? [[`#### ${title}`, '', ...entries.slice(0, MOST_ENTRIES).map((entry) => `- ${entryText(entry)}`), ...more].join('\n')] : [];
+  return entries.length > 0
+    ? [
+        [`#### ${title}`, '', ...entries.slice(0, MOST_ENTRIES).map((entry) => `- ${entryText(entry)}`), ...more].join(
+          '\n',
+        ),
+      ]
+    : [];
 }
 
 function patchBlock(rows: readonly Row[]): string {
-  const line = ({ mark, text, depth }: Row) => (mark === '@' ? `@@ ${text} @@` : `${mark === '~' ? '!' : mark} ${'  '.repeat(Math.max(depth - 1, 0))}${text}`);
+  const line = ({ mark, text, depth }: Row) =>
+    mark === '@' ? `@@ ${text} @@` : `${mark === '~' ? '!' : mark} ${'  '.repeat(Math.max(depth - 1, 0))}${text}`;
   const lines = rows.slice(0, MOST_ROWS).map((row) => clip(printable(line(row)).replaceAll('\n', ' '), MOST_LINE));
-  const body = [...lines, ...(rows.length > MOST_ROWS ? [`  … ${plural(rows.length - MOST_ROWS, 'more line')}`] : [])].join('\n');
+  const body = [
+    ...lines,
+    ...(rows.length > MOST_ROWS ? [`  … ${plural(rows.length - MOST_ROWS, 'more line')}`] : []),
+  ].join('\n');
   const fence = '`'.repeat(Math.max(longestTicks(body) + 1, 3));
   return `${fence}diff\n${body}\n${fence}`;
 }
 
 /** For a pull-request comment. `failures` are one line each. */
-export function diffMarkdown({ summary, dead, dangers, sections, folded }: DiffOutline, failures: readonly string[]): string {
+export function diffMarkdown(
+  { summary, dead, dangers, sections, folded }: DiffOutline,
+  failures: readonly string[],
+): string {
   const blocks = [
     `### Fathom: ${summary}`,
-    ...entryList('Could not be rendered', failures.map((what) => ({ where: '', what, details: [] }))),
+    ...entryList(
+      'Could not be rendered',
+      failures.map((what) => ({ where: '', what, details: [] })),
+    ),
     ...entryList('Overrides that had an effect and now have none', dead),
     ...entryList('Dangerous changes', dangers),
     ...sections.map(({ causes, rows }) => `${causes.map(entryText).join('  \n')}\n\n${patchBlock(rows)}`),
@@ -45,6 +61,9 @@ export function diffMarkdown({ summary, dead, dangers, sections, folded }: DiffO
     length += block.length + 2;
     return length <= MOST_LENGTH;
   });
-  const rest = fitting.length < blocks.length ? [`${plural(blocks.length - fitting.length, 'more section')} did not fit; \`fathom diff\` shows all.`] : [];
+  const rest =
+    fitting.length < blocks.length
+      ? [`${plural(blocks.length - fitting.length, 'more section')} did not fit; \`fathom diff\` shows all.`]
+      : [];
   return `${[...fitting, ...rest, ...(folded ? [folded.replace('--all', '`--all`')] : [])].join('\n\n')}\n`;
 }

@@ -33,19 +33,30 @@ const SHORT_VALUE = 60;
 
 const listed = (names: readonly string[]) => {
   const distinct = [...new Set(names)];
-  return distinct.length > MOST_NAMES + 1 ? `${distinct.slice(0, MOST_NAMES).join(', ')} and ${distinct.length - MOST_NAMES} more` : distinct.join(', ');
+  return distinct.length > MOST_NAMES + 1
+    ? `${distinct.slice(0, MOST_NAMES).join(', ')} and ${distinct.length - MOST_NAMES} more`
+    : distinct.join(', ');
 };
 
 function causeEntry(cause: Cause): Entry {
   const where = cause.file === null ? '' : `${cause.file}:${cause.line}`;
   if (cause.kind === 'setting') return { where, what: cause.description, details: [] };
-  if (!('key' in cause)) return { where, what: `${cause.kind} ${cause.edit === 'changed' ? 'edited' : `lines ${cause.edit}`}: ${cause.text.trim()}`, details: [] };
+  if (!('key' in cause))
+    return {
+      where,
+      what: `${cause.kind} ${cause.edit === 'changed' ? 'edited' : `lines ${cause.edit}`}: ${cause.text.trim()}`,
+      details: [],
+    };
   const { before, after, key, edit } = cause;
   const own = edit === 'removed' ? before! : after!;
-  const shown = (citation: Citation | undefined) => (citation ? (citation.value === undefined ? '…' : inlineValue(citation.value)) : 'not set');
-  const isOneSided = !before || !after;
-  const what = isOneSided && own.value === undefined ? `${key} ${edit}` : `${key}: ${shown(before)} → ${shown(after)}`;
-  const remark = cause.kind === 'default' ? ' (chart default)' : edit === 'removed' && !(isOneSided && own.value === undefined) ? ' (line removed)' : '';
+  const shown = (citation: Citation | undefined) =>
+    citation ? (citation.value === undefined ? '…' : inlineValue(citation.value)) : 'not set';
+  const isWhole = [before, after].every((citation) => citation?.value === undefined);
+  const what = isWhole
+    ? `${key} ${before && after && edit === 'added' ? `replaces that of ${sourceOf(before)}` : edit}`
+    : `${key}: ${shown(before)} → ${shown(after)}`;
+  const remark =
+    cause.kind === 'default' ? ' (chart default)' : edit === 'removed' && !isWhole ? ' (line removed)' : '';
   return { where: sourceOf(own), what: what + remark, details: [] };
 }
 
@@ -54,7 +65,9 @@ function changeRows({ kind, label, before, after, lines }: Change): Row[] {
   if (lines) {
     const some = (mark: Row['mark'], texts: readonly string[]) => [
       ...texts.slice(0, MOST_TEXT_LINES).map((text) => row(mark, text, 2)),
-      ...(texts.length > MOST_TEXT_LINES ? [row(' ', `… ${plural(texts.length - MOST_TEXT_LINES, 'more line')}`, 2)] : []),
+      ...(texts.length > MOST_TEXT_LINES
+        ? [row(' ', `… ${plural(texts.length - MOST_TEXT_LINES, 'more line')}`, 2)]
+        : []),
     ];
     return [row('~', `${label}:`), ...some('-', lines.removed), ...some('+', lines.added)];
   }
@@ -63,7 +76,9 @@ function changeRows({ kind, label, before, after, lines }: Change): Row[] {
   const [old, now] = [inlineValue(before), inlineValue(after)];
   if (old === now) return [row('~', `${label}: ${now} changed`)];
   const heading = `${label}${kind === 'reordered' ? ' (order)' : ''}:`;
-  return heading.length + old.length + now.length <= SHORT_VALUE + 28 ? [row('~', `${heading} ${old} → ${now}`)] : [row('~', heading), row('-', old, 2), row('+', now, 2)];
+  return heading.length + old.length + now.length <= SHORT_VALUE + 28
+    ? [row('~', `${heading} ${old} → ${now}`)]
+    : [row('~', heading), row('-', old, 2), row('+', now, 2)];
 }
 
 /** The same change in many releases, or in many objects of a kind, is shown once. */
@@ -71,33 +86,58 @@ function sectionRows(changes: readonly Change[], namesReleases: boolean): Row[] 
   const alike = new Map<string, Change[]>();
   for (const change of changes) {
     const { resource, label, kind, before, after, lines } = change;
-    remembered(alike, JSON.stringify([label ? resource.split('/')[0] : resource, label, kind, before, after, lines]), () => []).push(change);
+    remembered(
+      alike,
+      JSON.stringify([label ? resource.split('/')[0] : resource, label, kind, before, after, lines]),
+      () => [],
+    ).push(change);
   }
   const byHeading = new Map<string, Row[]>();
   for (const same of alike.values()) {
     const change = same[0]!;
     const releases = [...new Set(same.map(({ release }) => release))];
-    const where = namesReleases || !change.resource ? ` in ${releases.length > MOST_NAMES + 1 ? `${releases.length} releases: ` : ''}${listed(releases)}` : '';
-    const heading = change.resource ? listed(same.map(({ resource }) => resource)) + where : `release ${listed(releases)}`;
-    const rows = remembered(byHeading, heading, () => [{ mark: change.label ? '@' : change.kind === 'added' ? '+' : '-', text: heading, depth: 0 }]);
+    const where =
+      namesReleases || !change.resource
+        ? ` in ${releases.length > MOST_NAMES + 1 ? `${releases.length} releases: ` : ''}${listed(releases)}`
+        : '';
+    const heading = change.resource
+      ? listed(same.map(({ resource }) => resource)) + where
+      : `release ${listed(releases)}`;
+    const rows = remembered(byHeading, heading, (): Row[] => [
+      { mark: change.label ? '@' : change.kind === 'added' ? '+' : '-', text: heading, depth: 0 },
+    ]);
     if (change.label) rows.push(...changeRows(change));
   }
   return [...byHeading.values()].flat();
 }
 
 function deadEntry({ at, flag, key, reason, reached, releases }: DeadOverride, namesReleases: boolean): Entry {
-  const outcome = reached && (reached.after === undefined ? 'is gone' : `goes from ${inlineValue(reached.before)} to ${inlineValue(reached.after)}`);
-  const details = [...(reached && (reached.before ?? reached.after) !== undefined ? [`${reached.resource} ${reached.field} ${outcome}`] : []), ...(namesReleases ? [`in ${listed(releases)}`] : [])];
+  const outcome =
+    reached &&
+    (reached.after === undefined
+      ? 'is gone'
+      : `goes from ${inlineValue(reached.before)} to ${inlineValue(reached.after)}`);
+  const details = [
+    ...(reached && (reached.before ?? reached.after) !== undefined
+      ? [`${reached.resource} ${reached.field} ${outcome}`]
+      : []),
+    ...(namesReleases ? [`in ${listed(releases)}`] : []),
+  ];
   return { where: at ? `${at.file}:${at.line}` : flag!, what: `${key}: ${reason}`, details };
 }
 
 function dangerEntries(changes: readonly Change[], namesReleases: boolean): Entry[] {
   const alike = new Map<string, Change[]>();
-  for (const change of changes) if (change.danger) remembered(alike, `${change.kind === 'renamed'} ${change.danger}`, () => []).push(change);
+  for (const change of changes)
+    if (change.danger) remembered(alike, `${change.kind === 'renamed'} ${change.danger}`, () => []).push(change);
   return [...alike.values()].map((same) => {
     const { kind, label, danger } = same[0]!;
     const verb = kind === 'renamed' ? 'renamed' : label ? 'changed' : 'removed';
-    return { where: '', what: `${listed(same.map(({ resource }) => resource))} ${verb}`, details: [danger!, ...(namesReleases ? [`in ${listed(same.map(({ release }) => release))}`] : [])] };
+    return {
+      where: '',
+      what: `${listed(same.map(({ resource }) => resource))} ${verb}`,
+      details: [danger!, ...(namesReleases ? [`in ${listed(same.map(({ release }) => release))}`] : [])],
+    };
   });
 }
 
@@ -107,11 +147,20 @@ export function outlineOf({ groups, deadOverrides, releases, failures }: Diff, s
   const isShown = ({ noise }: Change) => showsNoise || !noise;
   const sections = groups.flatMap(({ causes, changes }) => {
     if (!changes.some(isShown)) return [];
-    const more = causes.length > MOST_CAUSES ? [{ where: '', what: `and ${plural(causes.length - MOST_CAUSES, 'more edit')}`, details: [] }] : [];
-    const entries = causes.length > 0 ? [...causes.slice(0, MOST_CAUSES).map(causeEntry), ...more] : [{ where: '', what: 'cause not found', details: [] }];
+    const more =
+      causes.length > MOST_CAUSES
+        ? [{ where: '', what: `and ${plural(causes.length - MOST_CAUSES, 'more edit')}`, details: [] }]
+        : [];
+    const entries =
+      causes.length > 0
+        ? [...causes.slice(0, MOST_CAUSES).map(causeEntry), ...more]
+        : [{ where: '', what: 'cause not found', details: [] }];
     return [{ causes: entries, rows: sectionRows(changes.filter(isShown), namesReleases) }];
   });
-  const counts = [['checksum', 'checksum'], ['version-label', 'version label']].flatMap(([noise, noun]) => {
+  const counts = [
+    ['checksum', 'checksum'],
+    ['version-label', 'version label'],
+  ].flatMap(([noise, noun]) => {
     const count = showsNoise ? 0 : all.filter((change) => change.noise === noise).length;
     return count > 0 ? [plural(count, noun!)] : [];
   });

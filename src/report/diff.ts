@@ -2,7 +2,12 @@ import type { DiffOutline, Entry, Row } from './diff-outline.ts';
 import type { Style } from './style.ts';
 import { clip, paragraphs, printable, widthOf } from './text.ts';
 
-function entryLines({ where, what, details }: Entry, indent: string, style: Style, emphasis = (text: string) => text): string[] {
+function entryLines(
+  { where, what, details }: Entry,
+  indent: string,
+  style: Style,
+  emphasis = (text: string) => text,
+): string[] {
   const room = style.width - indent.length;
   const place = style.cyan(printable(where));
   const heading =
@@ -23,11 +28,17 @@ function rowLine({ mark, text, depth }: Row, style: Style): string {
 }
 
 export function diffText({ summary, dead, dangers, sections, folded }: DiffOutline, style: Style): string {
-  const warning = (title: string, entries: readonly Entry[]) => (entries.length > 0 ? [style.bold(style.red(title)), ...entries.flatMap((entry) => entryLines(entry, '  ', style))] : []);
+  const warning = (title: string, entries: readonly Entry[]) =>
+    entries.length > 0
+      ? [style.bold(style.red(title)), ...entries.flatMap((entry) => entryLines(entry, '  ', style))]
+      : [];
   return paragraphs([
     warning('Overrides that had an effect and now have none', dead),
     warning('Dangerous changes', dangers),
-    ...sections.map(({ causes, rows }) => [...causes.flatMap((cause) => entryLines(cause, '', style, style.bold)), ...rows.map((row) => rowLine(row, style))]),
+    ...sections.map(({ causes, rows }) => [
+      ...causes.flatMap((cause) => entryLines(cause, '', style, style.bold)),
+      ...rows.map((row) => rowLine(row, style)),
+    ]),
     [...(folded ? [style.dim(folded)] : []), summary],
   ]);
 }

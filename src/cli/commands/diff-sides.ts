@@ -16,15 +16,23 @@ export function secondArguments({ words, flags, positionals, options }: Invocati
   if (at < 0) return undefined;
   const rest = words.slice(at + 1);
   if (rest.length === 0 || rest.some((word) => SIDE_FLAGS.includes(word))) {
-    throw new FathomError('give one of --vs and --with, followed by the arguments of the other side', { hint: 'For example: fathom diff -e staging --vs -e prod' });
+    throw new FathomError('give one of --vs and --with, followed by the arguments of the other side', {
+      hint: 'For example: fathom diff -e staging --vs -e prod',
+    });
   }
   const second = parseArguments(rest, flags);
   const combined = Object.entries(second.options).map(([key, value]) => {
     const earlier = options[key];
-    return [key, words[at] === '--with' && Array.isArray(earlier) && Array.isArray(value) ? [...earlier, ...value] : value];
+    return [
+      key,
+      words[at] === '--with' && Array.isArray(earlier) && Array.isArray(value) ? [...earlier, ...value] : value,
+    ];
   });
   const name = second.positionals.length === 1 ? positionals.slice(0, -1) : [];
-  return { positionals: second.positionals.length > 0 ? [...name, ...second.positionals] : positionals, options: { ...options, ...Object.fromEntries(combined) } };
+  return {
+    positionals: second.positionals.length > 0 ? [...name, ...second.positionals] : positionals,
+    options: { ...options, ...Object.fromEntries(combined) },
+  };
 }
 
 /** The target as it was at a revision. What did not exist then is empty, so that it shows as added. */
@@ -50,7 +58,11 @@ async function loadAtRevision(options: TargetOptions, revision: string, host: Ho
   }
 }
 
-export async function loadSides(options: Sides<TargetOptions>, revision: string | undefined, outer: Host): Promise<Sides<Target>> {
+export async function loadSides(
+  options: Sides<TargetOptions>,
+  revision: string | undefined,
+  outer: Host,
+): Promise<Sides<Target>> {
   const said = new Set<string>();
   const notify = (message: string) => {
     if (!said.has(message)) outer.notify(message);
@@ -58,5 +70,10 @@ export async function loadSides(options: Sides<TargetOptions>, revision: string 
   };
   const host = { ...outer, notify };
   const after = await loadTarget(options.after, host);
-  return { before: await (revision === undefined ? loadTarget(options.before, host) : loadAtRevision(options.before, revision, host, after)), after };
+  return {
+    before: await (revision === undefined
+      ? loadTarget(options.before, host)
+      : loadAtRevision(options.before, revision, host, after)),
+    after,
+  };
 }

@@ -1,8 +1,9 @@
 import { diffTargets } from '../../explain/diff/diff.ts';
 import { parseIgnored } from '../../explain/diff/ignore.ts';
-import type { Diff } from '../../explain/diff/types.ts';
+import { type Diff, onBoth } from '../../explain/diff/types.ts';
 import { writeTo } from '../../host/write.ts';
 import { FathomError } from '../../model/errors.ts';
+import { fixedWorld } from '../../model/world.ts';
 import { diffText } from '../../report/diff.ts';
 import { diffMarkdown } from '../../report/diff-markdown.ts';
 import { outlineOf } from '../../report/diff-outline.ts';
@@ -22,13 +23,31 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
   const { base, ignore = [], valuesOnly, showSecrets } = args.options;
   outputFormat(args, FORMATS);
   if (!second && typeof base !== 'string') {
-    throw new FathomError('diff needs something to compare with', { hint: 'Add --base REV, --vs ARGS..., --with ARGS... or --live.' });
+    throw new FathomError('diff needs something to compare with', {
+      hint: 'Add --base REV, --vs ARGS..., --with ARGS... or --live.',
+    });
   }
   const ignored = (ignore as string[]).map(parseIgnored);
-  const sides = { before: targetOptions(invocation), after: targetOptions(args) };
-  const isAcrossDeployments = sides.before.environment !== sides.after.environment || String(sides.before.cluster) !== String(sides.after.cluster);
+  const world = fixedWorld();
+  const sides = onBoth({ before: invocation, after: args }, (side) => ({
+    ...targetOptions(side),
+    world,
+    acceptsAllOff: true,
+  }));
+  const isAcrossDeployments =
+    sides.before.environment !== sides.after.environment ||
+    String(sides.before.cluster) !== String(sides.after.cluster);
   const targets = await loadSides(sides, base as string | undefined, invocation.host);
-  return printDiff(diffTargets(targets, { ignored, isAcrossDeployments, valuesOnly: valuesOnly === true, showSecrets: showSecrets === true }), args);
+  return printDiff(
+    diffTargets(targets, {
+      ignored,
+      world,
+      isAcrossDeployments,
+      valuesOnly: valuesOnly === true,
+      showSecrets: showSecrets === true,
+    }),
+    args,
+  );
 }
 
 export function printDiff(diff: Diff, args: Arguments): ExitStatus {
@@ -37,7 +56,14 @@ export function printDiff(diff: Diff, args: Arguments): ExitStatus {
   const failures = diff.failures.map(({ id, side, problem }) => ({ name: `${id} (${side})`, problem }));
   if (format === 'json') writeTo(1, jsonText(diff));
   else if (format === 'text') writeTo(1, diffText(outline, terminalStyle('stdout', args.options)));
-  else writeTo(1, diffMarkdown(outline, failures.map(({ name, problem }) => `${name}: ${problem.message}`)));
+  else
+    writeTo(
+      1,
+      diffMarkdown(
+        outline,
+        failures.map(({ name, problem }) => `${name}: ${problem.message}`),
+      ),
+    );
   for (const { name, problem } of failures) printProblem(problem, name);
   return failures.length > 0 ? 2 : diff.groups.length > 0 ? 1 : 0;
 }

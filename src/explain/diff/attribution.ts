@@ -6,7 +6,7 @@ import type { Leaf, Span, Trace } from '../../model/trace.ts';
 import type { Analysis } from '../analysis.ts';
 import { spansOfLine } from '../blame.ts';
 import type { Manifest } from '../manifest.ts';
-import { chartsOf } from '../value-tree.ts';
+import { chartsOf, originAt } from '../value-tree.ts';
 import type { Difference } from './compare-values.ts';
 import { FileEdits } from './file-edits.ts';
 import { type Cause, onBoth, type SettingCause, type SideName, type Sides } from './types.ts';
@@ -33,7 +33,12 @@ const SETTINGS: readonly [name: string, read: (release: Release) => unknown, see
   ['--skip-tests', ({ settings }) => settings.skipTests ?? false, undefined],
 ];
 
-export const settingCause = (description: string): SettingCause => ({ kind: 'setting', file: null, line: null, description });
+export const settingCause = (description: string): SettingCause => ({
+  kind: 'setting',
+  file: null,
+  line: null,
+  description,
+});
 
 interface Part {
   readonly side: SideName;
@@ -52,7 +57,13 @@ export class Attribution {
 
   constructor(analyses: Sides<Analysis>) {
     this.analyses = analyses;
-    this.values = new ValueEdits(onBoth(analyses, ({ merged, release, secrets }) => ({ tree: merged!, state: release.state, secrets })));
+    this.values = new ValueEdits(
+      onBoth(analyses, ({ merged, release, secrets }) => ({
+        tree: merged!,
+        earlier: [...(release.state ? [release.state.tree] : []), ...(release.upstream ?? [])],
+        secrets,
+      })),
+    );
     this.files = new FileEdits(analyses);
     this.settings = SETTINGS.flatMap(([name, read, seenAs]) => {
       const { before, after } = onBoth(analyses, ({ release }) => read(release) ?? 'the default');
@@ -63,18 +74,36 @@ export class Attribution {
   /** `isPresence`: the text is on one side only, so what decided that it is there comes before what is in it. */
   causesOf(evidence: readonly Evidence[], isPresence: boolean): Cause[] {
     const parts = evidence.flatMap(({ side, manifest: { document }, start, end }) =>
-      spansOfLine(document.spans!.spans, document.text, start, end).map((span): Part => ({ side, span, start: Math.max(start, span.start), end: Math.min(end, span.end), text: document.text.slice(span.start, span.end) })),
+      spansOfLine(document.spans!.spans, document.text, start, end).map(
+        (span): Part => ({
+          side,
+          span,
+          start: Math.max(start, span.start),
+          end: Math.min(end, span.end),
+          text: document.text.slice(span.start, span.end),
+        }),
+      ),
     );
     const leading = isPresence ? parts.slice(0, 1) : parts;
     const searches: (() => Cause[])[] = [
       () => (isPresence ? this.switchedCharts(evidence[0]!) : []),
-      () => (isPresence ? [...this.inConditions(leading, ValueEdits.flipsTruth), ...this.inPrintingLines(leading)] : []),
+      () =>
+        isPresence ? [...this.inConditions(leading, ValueEdits.flipsTruth), ...this.inPrintingLines(leading)] : [],
       () => [...this.inData(parts), ...this.inPrintingLines(parts)],
+      () => this.inReads(parts),
       () => [...this.inConditions(parts, ValueEdits.flipsTruth), ...this.inEarlierText(parts)],
-      () => this.inConditions(parts, () => true),
+      () => [...this.inConditions(parts, () => true), ...this.inConditionLines(parts)],
       () => this.inSkippedBlocks(evidence),
-      () => parts.flatMap(({ side, span }) => [span.from, span.when].flatMap(leavesOf).flatMap((leaf) => this.values.below(leaf, side))).flatMap((edit) => this.values.causesOf(edit)),
-      () => parts.flatMap(({ side, span }) => placesAround(span).flatMap(({ source, offset }) => this.files.nearest(source, offset, side))),
+      () =>
+        parts
+          .flatMap(({ side, span }) =>
+            [span.from, span.when].flatMap(leavesOf).flatMap((leaf) => this.values.below(leaf, side)),
+          )
+          .flatMap((edit) => this.values.causesOf(edit)),
+      () =>
+        parts.flatMap(({ side, span }) =>
+          placesAround(span).flatMap(({ source, offset }) => this.files.nearest(source, offset, side)),
+        ),
       () => this.settings.map(({ cause }) => cause),
       () => this.files.of((kind, name) => kind === 'template' && /\/_[^/]*$/.test(name)),
       () => this.values.differences.flatMap((edit) => this.values.causesOf(edit)),
@@ -87,27 +116,49 @@ export class Attribution {
   }
 
   private behindLeaf(leaf: Leaf, side: SideName, text: string, counts: (edit: Difference) => boolean): Cause[] {
-    if (leaf.kind !== 'input') return this.values.seenThrough(leaf, side).filter(counts).flatMap((edit) => this.values.causesOf(edit));
-    if (leaf.input === 'file') return this.files.of((kind, name) => kind === 'file' && !/(?:Chart\.yaml|Chart\.lock|\.md)$/.test(name));
-    if (leaf.input !== 'chart') return this.settings.filter(({ seenAs }) => seenAs === leaf.name || seenAs === leaf.input).map(({ cause }) => cause);
+    if (leaf.kind !== 'input')
+      return this.values
+        .seenThrough(leaf, side)
+        .filter(counts)
+        .flatMap((edit) => this.values.causesOf(edit));
+    if (leaf.input === 'file')
+      return this.files.of((kind, name) => kind === 'file' && !/(?:Chart\.yaml|Chart\.lock|\.md)$/.test(name));
+    if (leaf.input !== 'chart')
+      return this.settings
+        .filter(({ seenAs }) => seenAs === leaf.name || seenAs === leaf.input)
+        .map(({ cause }) => cause);
     // `.Chart` is traced as a whole, so its edit counts only where its new text shows.
-    return this.files.of((_, name) => name.endsWith('Chart.yaml')).filter((cause) => text.includes(cause.text.replace(/^[^:]*:\s*|["']/g, '').trim()) || this.isOnlyEdit());
+    return this.files
+      .of((_, name) => name.endsWith('Chart.yaml'))
+      .filter((cause) => text.includes(cause.text.replace(/^[^:]*:\s*|["']/g, '').trim()) || this.isOnlyEdit());
   }
 
   private isOnlyEdit(): boolean {
-    return this.values.differences.length === 0 && this.files.of((_, name) => !name.endsWith('Chart.yaml')).length === 0;
+    return (
+      this.values.differences.length === 0 && this.files.of((_, name) => !name.endsWith('Chart.yaml')).length === 0
+    );
   }
 
   private inData(parts: readonly Part[]): Cause[] {
-    return parts.flatMap(({ side, span, text }) => [...dependenciesOf(span.from).from].flatMap((leaf) => this.behindLeaf(leaf, side, text, () => true)));
+    return parts.flatMap(({ side, span, text }) =>
+      [...dependenciesOf(span.from).from].flatMap((leaf) => this.behindLeaf(leaf, side, text, () => true)),
+    );
   }
 
   private inConditions(parts: readonly Part[], counts: (edit: Difference) => boolean): Cause[] {
-    return parts.flatMap(({ side, span }) => {
-      const leaves = [...leavesOf(span.when), ...dependenciesOf(span.from).when];
-      const conditions = [...dependenciesOf(span.when).conditions, ...dependenciesOf(span.from).conditions];
-      return [...leaves.flatMap((leaf) => this.behindLeaf(leaf, side, '', counts)), ...conditions.flatMap(({ place }) => this.editsAt(place, side))];
-    });
+    return parts.flatMap(({ side, span }) =>
+      [...leavesOf(span.when), ...dependenciesOf(span.from).when].flatMap((leaf) =>
+        this.behindLeaf(leaf, side, '', counts),
+      ),
+    );
+  }
+
+  private inConditionLines(parts: readonly Part[]): Cause[] {
+    return parts.flatMap(({ side, span }) =>
+      [...dependenciesOf(span.when).conditions, ...dependenciesOf(span.from).conditions].flatMap(({ place }) =>
+        this.editsAt(place, side),
+      ),
+    );
   }
 
   private inPrintingLines(parts: readonly Part[]): Cause[] {
@@ -117,10 +168,29 @@ export class Attribution {
     });
   }
 
+  /** A template that now reads another key is edited where it reads one. */
+  private inReads(parts: readonly Part[]): Cause[] {
+    if (this.files.isEmpty) return [];
+    return parts.flatMap(({ side, span }) => {
+      const { merged, rendering } = this.analyses[side];
+      const paths = [...dependenciesOf(span.from).from].flatMap((leaf) => (leaf.kind === 'origin' ? [leaf.path] : []));
+      const wayDown = paths.flatMap((path) =>
+        path.map((_, depth) => originAt(merged!.values, path.slice(0, path.length - depth))),
+      );
+      const edits = wayDown.flatMap((origin) => {
+        const place = origin && rendering!.log!.reads.get(origin);
+        return place ? this.editsAt(place, side) : [];
+      });
+      return edits.slice(0, 1);
+    });
+  }
+
   /** Text that was hashed or parsed again on its way, and the calls that brought it here. */
   private inEarlierText(parts: readonly Part[]): Cause[] {
     if (this.files.isEmpty) return [];
-    return parts.flatMap(({ side, span }) => [...placesAround(span), ...placesWithin(span.from)].flatMap((place) => this.editsAt(place, side)));
+    return parts.flatMap(({ side, span }) =>
+      [...placesAround(span), ...placesWithin(span.from)].flatMap((place) => this.editsAt(place, side)),
+    );
   }
 
   /** A decision that leaves text out marks only the gap. */
@@ -128,12 +198,17 @@ export class Attribution {
     return evidence.flatMap(({ side, manifest: { document }, start, end }) => {
       const { spans } = document.spans!;
       const gaps = spans.slice(spanIndexAt(spans, start), spanIndexAt(spans, end + 1)).filter((span) => span.isGap);
-      return this.inConditions(gaps.map((span) => ({ side, span, start, end, text: '' })), () => true);
+      return this.inConditions(
+        gaps.map((span) => ({ side, span, start, end, text: '' })),
+        () => true,
+      );
     });
   }
 
   private switchedCharts({ side, manifest }: Evidence): Cause[] {
-    const owner = chartsOf(this.analyses[side].merged!.root).findLast(({ instance }) => manifest.document.name.startsWith(`${instance.outputFolder}/`));
+    const owner = chartsOf(this.analyses[side].merged!.root).findLast(({ instance }) =>
+      manifest.document.name.startsWith(`${instance.outputFolder}/`),
+    );
     return owner ? this.values.switchesAbove(owner.instance.path) : [];
   }
 

@@ -6,7 +6,8 @@ const VERSION_LABEL = /labels\.(?:helm\\\.sh\/chart|chart|app\\\.kubernetes\\\.i
 /** Takes the values as they are, since a masked checksum is a checksum too. */
 export function noiseOf(field: string, values: readonly unknown[]): Change['noise'] {
   if (VERSION_LABEL.test(field)) return 'version-label';
-  const isDigest = (value: unknown) => value === undefined || (typeof value === 'string' && /^[\da-f]{32,128}$/.test(value));
+  const isDigest = (value: unknown) =>
+    value === undefined || (typeof value === 'string' && /^[\da-f]{32,128}$/.test(value));
   return CHECKSUM.test(field) && values.every(isDigest) ? 'checksum' : undefined;
 }
 
@@ -18,7 +19,13 @@ const IMMUTABLE: Readonly<Record<string, readonly string[]>> = {
   StatefulSet: [...WORKLOAD, 'spec.volumeClaimTemplates', 'spec.serviceName', 'spec.podManagementPolicy'],
   Job: [...WORKLOAD, 'spec.template', 'spec.completionMode'],
   Service: ['spec.clusterIP'],
-  PersistentVolumeClaim: ['spec.accessModes', 'spec.storageClassName', 'spec.volumeMode', 'spec.volumeName', 'spec.selector'],
+  PersistentVolumeClaim: [
+    'spec.accessModes',
+    'spec.storageClassName',
+    'spec.volumeMode',
+    'spec.volumeName',
+    'spec.selector',
+  ],
   RoleBinding: ['roleRef'],
   ClusterRoleBinding: ['roleRef'],
   Secret: ['type'],
@@ -36,11 +43,14 @@ const LOST_WITH: Readonly<Record<string, string>> = {
 };
 
 export function dangerOfField(kind: string, field: string): string | undefined {
-  const fixed = Object.hasOwn(IMMUTABLE, kind) ? IMMUTABLE[kind]!.find((prefix) => field.startsWith(prefix) && !/^\w/.test(field.slice(prefix.length))) : undefined;
+  const fixed = Object.hasOwn(IMMUTABLE, kind)
+    ? IMMUTABLE[kind]!.find((prefix) => field.startsWith(prefix) && !/^\w/.test(field.slice(prefix.length)))
+    : undefined;
   return fixed && `${fixed} is immutable, so the update is refused`;
 }
 
-export const dangerOfRemoval = (kind: string): string | undefined => (Object.hasOwn(LOST_WITH, kind) ? LOST_WITH[kind] : undefined);
+export const dangerOfRemoval = (kind: string): string | undefined =>
+  Object.hasOwn(LOST_WITH, kind) ? LOST_WITH[kind] : undefined;
 
 export function dangerOfRename(kind: string): string {
   const loss = kind === 'StatefulSet' ? 'the new one starts with empty volumes' : dangerOfRemoval(kind);

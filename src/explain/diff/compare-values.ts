@@ -33,7 +33,8 @@ export function differingRuns(before: string[], after: string[]): Run[] {
   const at = { before: 0, after: 0 };
   for (const [i, { added, removed, count }] of parts.entries()) {
     const previous = parts[i - 1];
-    if ((added || removed) && !previous?.added && !previous?.removed) runs.push({ before: { start: at.before, count: 0 }, after: { start: at.after, count: 0 } });
+    if ((added || removed) && !previous?.added && !previous?.removed)
+      runs.push({ before: { start: at.before, count: 0 }, after: { start: at.after, count: 0 } });
     if (added || removed) runs.at(-1)![added ? 'after' : 'before'].count += count;
     if (!added) at.before += count;
     if (!removed) at.after += count;
@@ -60,10 +61,18 @@ export function compareValues(
   if (before === after) return [];
   if (before instanceof GoMap && after instanceof GoMap) {
     const keys = [...new Set([...after.keys(), ...before.keys()])];
-    return keys.flatMap((key) => (before.get(key) === after.get(key) ? [] : compareValues(before.get(key), after.get(key), inside(at, key, key, key))));
+    return keys.flatMap((key) =>
+      before.get(key) === after.get(key)
+        ? []
+        : compareValues(before.get(key), after.get(key), inside(at, key, key, key)),
+    );
   }
   if (Array.isArray(before) && Array.isArray(after)) return compareLists(before, after, at);
-  const isSame = before !== undefined && after !== undefined && typeOf(before) === typeOf(after) && toPlain(before) === toPlain(after);
+  const isSame =
+    before !== undefined &&
+    after !== undefined &&
+    typeOf(before) === typeOf(after) &&
+    toPlain(before) === toPlain(after);
   return isSame ? [] : [{ ...at, values: { before, after } }];
 }
 
@@ -75,7 +84,10 @@ function compareLists(before: List, after: List, at: Position): Difference[] {
       const [i = before.length, j = after.length] = indexes.map((index) => index.get(name));
       return compareValues(before[i], after[j], inside(at, { name }, i, j));
     });
-    const kept = { before: oldNames.filter((name) => indexes[1]!.has(name)), after: newNames.filter((name) => indexes[0]!.has(name)) };
+    const kept = {
+      before: oldNames.filter((name) => indexes[1]!.has(name)),
+      after: newNames.filter((name) => indexes[0]!.has(name)),
+    };
     const isReordered = kept.before.some((name, i) => name !== kept.after[i]);
     return isReordered ? [...differences, { ...at, values: kept, isReordering: true }] : differences;
   }

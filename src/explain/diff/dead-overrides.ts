@@ -18,7 +18,8 @@ function overridesOf({ merged }: Analysis): Map<string, { origin: Origin; parts:
   for (const { label, values } of merged!.layers.filter((layer) => !layer.isDefaults)) {
     visitEntries(values, ({ path, value, origin }) => {
       const isWhole = path.every((step) => typeof step === 'string') && (Array.isArray(value) || !hasEntries(value));
-      if (origin && isWhole) overrides.set(`${label.name} ${formatKey(path)}`, { origin, parts: originsAt(values, path) });
+      if (origin && isWhole)
+        overrides.set(`${label.name} ${formatKey(path)}`, { origin, parts: originsAt(values, path) });
     });
   }
   return overrides;
@@ -36,7 +37,8 @@ function reasonFor(analysis: Analysis, origin: Origin, parts: ReadonlySet<Origin
   if (loss) return `it loses in ${loss.function} at ${loss.template.file}:${loss.template.line}`;
   const [reason] = reasonsForNoEffect(analysis, origin.path, match);
   if (reason?.kind === 'subchart-off') return `the subchart ${reason.subchart} is off`;
-  if (reason?.kind !== 'behind-condition') return reason?.kind === 'unread' ? 'no template reads it' : 'nothing that is printed depends on it';
+  if (reason?.kind !== 'behind-condition')
+    return reason?.kind === 'unread' ? 'no template reads it' : 'nothing that is printed depends on it';
   return `it is behind a condition on ${reason.conditions[0]!.decidedBy.map(({ key }) => key).join(' and ') || 'the template'}`;
 }
 
@@ -45,12 +47,19 @@ export function deadOverrides(analyses: Sides<Analysis>, changes: readonly Chang
   const overrides = onBoth(analyses, overridesOf);
   if (overrides.after.size === 0) return [];
   const used = onBoth(analyses, usedOrigins);
-  const isUsed = (parts: ReadonlySet<Origin>, side: 'before' | 'after') => [...parts].some((part) => used[side].has(part));
+  const isUsed = (parts: ReadonlySet<Origin>, side: 'before' | 'after') =>
+    [...parts].some((part) => used[side].has(part));
   return [...overrides.after].flatMap(([identity, { origin, parts }]): DeadOverride[] => {
     const earlier = overrides.before.get(identity);
     if (!earlier || origin.value === null || isUsed(parts, 'after') || !isUsed(earlier.parts, 'before')) return [];
-    const reaches = reachesOf(analyses.before, matcherFor((leaf) => earlier.parts.has(leaf as Origin)));
-    const change = changes.find(({ resource, field, noise }) => !noise && reaches.some((reach) => reach.resource === resource && reach.field === field));
+    const reaches = reachesOf(
+      analyses.before,
+      matcherFor((leaf) => earlier.parts.has(leaf as Origin)),
+    );
+    const change = changes.find(
+      ({ resource, field, noise }) =>
+        !noise && reaches.some((reach) => reach.resource === resource && reach.field === field),
+    );
     return [
       {
         releases: [analyses.after.release.id],
@@ -58,7 +67,12 @@ export function deadOverrides(analyses: Sides<Analysis>, changes: readonly Chang
         at: origin.place ? excerptAt(origin.place, analyses.after.secrets) : null,
         flag: origin.place ? undefined : origin.layer.name,
         reason: reasonFor(analyses.after, origin, parts),
-        reached: change && { resource: change.resource, field: change.field, before: change.before, after: change.after },
+        reached: change && {
+          resource: change.resource,
+          field: change.field,
+          before: change.before,
+          after: change.after,
+        },
       },
     ];
   });

@@ -35,9 +35,15 @@ export interface CausedChange {
 /** What differs between two targets, grouped by the edits that cause it. */
 export function diffTargets(targets: Sides<Target>, options: DiffOptions = {}): Diff {
   const { showSecrets, world = fixedWorld() } = options;
-  const failures = SIDES.flatMap((side) => targets[side].failures.map(({ id, error }) => ({ id, side, problem: describeFailure(error) })));
+  const failures = SIDES.flatMap((side) =>
+    targets[side].failures.map(({ id, error }) => ({ id, side, problem: describeFailure(error) })),
+  );
   const failed = new Set(failures.map(({ id }) => id));
-  const pairs = pairReleases(onBoth(targets, ({ releases }) => releases.filter(({ id }) => !failed.has(id))), targets.after.kind === 'chart', options);
+  const pairs = pairReleases(
+    onBoth(targets, ({ releases }) => releases.filter(({ id }) => !failed.has(id))),
+    targets.after.kind === 'chart',
+    options,
+  );
   const changes: CausedChange[][] = [];
   const dead: DeadOverride[][] = [];
   let rendered = 0;
@@ -48,21 +54,39 @@ export function diffTargets(targets: Sides<Target>, options: DiffOptions = {}): 
     const analyses = onBoth(pair, (release) => release && new Analysis(release, { showSecrets, world }));
     const broken = SIDES.flatMap((side) => {
       const analysis = analyses[side];
-      return analysis?.failure ? [{ id: analysis.release.id, side, problem: describeFailure(analysis.failure, analysis) }] : [];
+      return analysis?.failure
+        ? [{ id: analysis.release.id, side, problem: describeFailure(analysis.failure, analysis) }]
+        : [];
     });
     failures.push(...broken);
-    if (options.valuesOnly ? SIDES.some((side) => analyses[side] && !analyses[side].merged) : broken.length > 0) continue;
+    if (options.valuesOnly ? SIDES.some((side) => analyses[side] && !analyses[side].merged) : broken.length > 0)
+      continue;
     if (!analyses.before || !analyses.after) changes.push(wholeRelease(analyses, targets, options));
     else {
       changes.push(diffAnalyses(analyses as Sides<Analysis>, options));
-      if (broken.length === 0) dead.push(deadOverrides(analyses as Sides<Analysis>, changes.at(-1)!.map(({ change }) => change)));
+      if (broken.length === 0)
+        dead.push(
+          deadOverrides(
+            analyses as Sides<Analysis>,
+            changes.at(-1)!.map(({ change }) => change),
+          ),
+        );
     }
   }
   const changed = [...new Set(changes.flat().map(({ change }) => change.release))];
-  return { releases: { compared: pairs.length, rendered, changed }, groups: groupByCause(changes.flat()), deadOverrides: mergeAlike(dead.flat()), failures };
+  return {
+    releases: { compared: pairs.length, rendered, changed },
+    groups: groupByCause(changes.flat()),
+    deadOverrides: mergeAlike(dead.flat()),
+    failures,
+  };
 }
 
-function pairReleases(releases: Sides<readonly Release[]>, isOneChart: boolean, { isAcrossDeployments }: DiffOptions): Pair<Release>[] {
+function pairReleases(
+  releases: Sides<readonly Release[]>,
+  isOneChart: boolean,
+  { isAcrossDeployments }: DiffOptions,
+): Pair<Release>[] {
   const isOneEach = releases.before.length === 1 && releases.after.length === 1;
   return pairUp(releases, [
     ({ id }) => id,
@@ -73,7 +97,10 @@ function pairReleases(releases: Sides<readonly Release[]>, isOneChart: boolean, 
 }
 
 /** The changes between two renders of one release. Both must share a world. */
-export function diffAnalyses(analyses: Sides<Analysis>, { valuesOnly, ignored = [], isAcrossDeployments }: DiffOptions = {}): CausedChange[] {
+export function diffAnalyses(
+  analyses: Sides<Analysis>,
+  { valuesOnly, ignored = [], isAcrossDeployments }: DiffOptions = {},
+): CausedChange[] {
   const release = analyses.after.release.id;
   const attribution = new Attribution(analyses);
   if (valuesOnly) return valueChanges(analyses, attribution, ignored);
@@ -85,38 +112,78 @@ export function diffAnalyses(analyses: Sides<Analysis>, { valuesOnly, ignored = 
     }));
 }
 
-function valueChanges(analyses: Sides<Analysis>, { values }: Attribution, ignored: readonly IgnoredField[]): CausedChange[] {
-  const kept = onBoth(analyses, ({ merged }) => withoutIgnored(merged!.values, ignored.filter(({ kind }) => !kind).map(({ steps }) => steps)));
+function valueChanges(
+  analyses: Sides<Analysis>,
+  { values }: Attribution,
+  ignored: readonly IgnoredField[],
+): CausedChange[] {
+  const kept = onBoth(analyses, ({ merged }) =>
+    withoutIgnored(
+      merged!.values,
+      ignored.filter(({ kind }) => !kind).map(({ steps }) => steps),
+    ),
+  );
   return values.differences
-    .filter(({ paths }) => ignored.length === 0 || SIDES.some((side) => (valueAt(kept[side], paths[side]) ?? undefined) !== undefined))
+    .filter(
+      ({ paths }) =>
+        ignored.length === 0 || SIDES.some((side) => (valueAt(kept[side], paths[side]) ?? undefined) !== undefined),
+    )
     .map((difference) => {
       const shown = onBoth(analyses, ({ merged, secrets }, side) => {
         const value = difference.values[side];
-        return value === undefined ? undefined : toPlain(difference.isReordering ? value : secrets.value(value, originAt(merged!.values, difference.paths[side])));
+        return value === undefined
+          ? undefined
+          : toPlain(
+              difference.isReordering ? value : secrets.value(value, originAt(merged!.values, difference.paths[side])),
+            );
       });
       const field = formatKey(difference.paths[shown.after === undefined ? 'before' : 'after']);
-      const change = { release: analyses.after.release.id, resource: 'values', field, label: labelOf(difference.steps), kind: kindOfDifference(difference), ...shown };
+      const change = {
+        release: analyses.after.release.id,
+        resource: 'values',
+        field,
+        label: labelOf(difference.steps),
+        kind: kindOfDifference(difference),
+        ...shown,
+      };
       return { change, causes: values.causesOf(difference) };
     });
 }
 
 /** A release that only one side has, and its objects. */
-function wholeRelease(analyses: Pair<Analysis>, targets: Sides<Target>, { valuesOnly, ignored = [], isAcrossDeployments }: DiffOptions): CausedChange[] {
+function wholeRelease(
+  analyses: Pair<Analysis>,
+  targets: Sides<Target>,
+  { valuesOnly, ignored = [], isAcrossDeployments }: DiffOptions,
+): CausedChange[] {
   const kind = analyses.after ? 'added' : 'removed';
   const { id } = (analyses.after ?? analyses.before)!.release;
   const off = targets[analyses.after ? 'before' : 'after'].inactive.find((other) => other.id === id);
   const { file = null, line = null } = off?.place ? locate(off.place) : {};
-  const description = off ? `release ${id} ${analyses.after ? 'was' : 'is now'} off: ${off.reason}` : `release ${id} is ${kind}`;
+  const description = off
+    ? `release ${id} ${analyses.after ? 'was' : 'is now'} off: ${off.reason}`
+    : `release ${id} is ${kind}`;
   const causes = [{ ...settingCause(description), file, line }];
   const objects = valuesOnly ? [] : changedObjects(analyses).flatMap((pair) => objectChanges(pair, analyses, ignored));
   const changes = [{ resource: '', field: '', label: '', kind } as const, ...objects.map(({ change }) => change)];
-  return changes.map((change) => ({ change: { release: id, ...change, ...(isAcrossDeployments && { danger: undefined }) }, causes }));
+  return changes.map((change) => ({
+    change: { release: id, ...change, ...(isAcrossDeployments && { danger: undefined }) },
+    causes,
+  }));
 }
 
 /** An edit is the same in every release, whatever it overrides there. */
-const identityOf = (cause: Cause) => `${cause.kind} ${cause.file}:${cause.line} ${'key' in cause ? `${cause.key} ${cause.edit}` : 'description' in cause ? cause.description : cause.edit}`;
+const identityOf = (cause: Cause) =>
+  `${cause.kind} ${cause.file}:${cause.line} ${'key' in cause ? `${cause.key} ${cause.edit}` : 'description' in cause ? cause.description : cause.edit}`;
 
-const RANKS: Readonly<Record<Cause['kind'], number>> = { value: 0, setting: 1, manifest: 2, default: 3, template: 4, file: 5 };
+const RANKS: Readonly<Record<Cause['kind'], number>> = {
+  value: 0,
+  setting: 1,
+  manifest: 2,
+  default: 3,
+  template: 4,
+  file: 5,
+};
 
 /** The user's own edits come first, then the chart's. */
 export function groupByCause(changes: readonly CausedChange[]): Diff['groups'] {

@@ -4,7 +4,7 @@ import { lineOf, lineStarts, type Source } from '../../model/source.ts';
 import type { Analysis } from '../analysis.ts';
 import { excerptAt } from '../citation.ts';
 import { differingRuns, type Run } from './compare-values.ts';
-import { type FileCause, onBoth, type SideName, SIDES, type Sides } from './types.ts';
+import { type FileCause, onBoth, SIDES, type SideName, type Sides } from './types.ts';
 
 interface FileEntry {
   readonly kind: FileCause['kind'];
@@ -26,11 +26,14 @@ interface Hunk {
 /** By their place in the release, which is the same for two versions of a chart wherever they lie. */
 function filesOf({ chart, manifests }: Release): Map<string, FileEntry> {
   const files = new Map<string, FileEntry>();
-  const addSource = (key: string, kind: FileEntry['kind'], source: Source) => files.set(key, { kind, bytes: source.text, source: () => source });
+  const addSource = (key: string, kind: FileEntry['kind'], source: Source) =>
+    files.set(key, { kind, bytes: source.text, source: () => source });
   const addChart = ({ metadataSource, templates, files: others, subcharts }: Chart, folder: string) => {
     addSource(`${folder}/Chart.yaml`, 'file', metadataSource);
-    for (const file of templates) files.set(`${folder}/${file.name}`, { kind: 'template', bytes: file.bytes, source: () => file.source });
-    for (const file of others) files.set(`${folder}/${file.name}`, { kind: 'file', bytes: file.bytes, source: () => file.source });
+    for (const file of templates)
+      files.set(`${folder}/${file.name}`, { kind: 'template', bytes: file.bytes, source: () => file.source });
+    for (const file of others)
+      files.set(`${folder}/${file.name}`, { kind: 'file', bytes: file.bytes, source: () => file.source });
     for (const subchart of subcharts) addChart(subchart, `${folder}/charts/${subchart.metadata.name}`);
   };
   if (chart) addChart(chart(), '');
@@ -38,7 +41,8 @@ function filesOf({ chart, manifests }: Release): Map<string, FileEntry> {
   return files;
 }
 
-const isSameContent = (a: FileEntry['bytes'], b: FileEntry['bytes']) => (typeof a === 'string' || typeof b === 'string' ? a === b : Buffer.compare(a, b) === 0);
+const isSameContent = (a: FileEntry['bytes'], b: FileEntry['bytes']) =>
+  typeof a === 'string' || typeof b === 'string' ? a === b : Buffer.compare(a, b) === 0;
 
 /** The edits of templates, raw manifests and a chart's other files between two renders. */
 export class FileEdits {
@@ -66,8 +70,13 @@ export class FileEdits {
   at(source: Source, start: number, end: number, side: SideName): FileCause[] {
     const file = this.bySource.get(source);
     if (!file) return [];
-    const [first, last] = [start, Math.max(end - 1, start)].map((offset) => lineOf({ source, offset }) - 1) as [number, number];
-    return this.hunksOf(file).filter(({ run }) => run[side].count > 0 && run[side].start <= last && run[side].start + run[side].count > first).map(({ cause }) => cause);
+    const [first, last] = [start, Math.max(end - 1, start)].map((offset) => lineOf({ source, offset }) - 1) as [
+      number,
+      number,
+    ];
+    return this.hunksOf(file)
+      .filter(({ run }) => run[side].count > 0 && run[side].start <= last && run[side].start + run[side].count > first)
+      .map(({ cause }) => cause);
   }
 
   /** The edit of a file that is nearest to an offset, preferring what comes before it, as a variable's declaration does. */
@@ -90,7 +99,11 @@ export class FileEdits {
     file.hunks ??= differingRuns(linesOf('before'), linesOf('after')).map((run): Hunk => {
       const side = run.after.count > 0 ? 'after' : 'before';
       const source = file.sources[side]!;
-      const { file: name, line, text } = excerptAt({ source, offset: lineStarts(source)[run[side].start]! }, this.analyses[side].secrets);
+      const {
+        file: name,
+        line,
+        text,
+      } = excerptAt({ source, offset: lineStarts(source)[run[side].start]! }, this.analyses[side].secrets);
       const edit = side === 'before' ? 'removed' : run.before.count > 0 ? 'changed' : 'added';
       return { run, cause: { kind: file.kind, file: name, line, edit, text } };
     });

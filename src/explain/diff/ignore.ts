@@ -17,7 +17,9 @@ export function parseIgnored(text: string): IgnoredField {
   const [, kind, name, path = ''] = /^(?:([A-Z]\w*)(?:\/(.*))?:)?(.*)$/s.exec(text)!;
   const found = [...path.matchAll(STEP)];
   if (found.map(([step]) => step).join('') !== path || (path === '' && !kind)) {
-    throw new FathomError(`cannot read --ignore ${text}`, { hint: 'Write a path such as metadata.labels.team, Deployment:spec.replicas or spec.containers[*].image.' });
+    throw new FathomError(`cannot read --ignore ${text}`, {
+      hint: 'Write a path such as metadata.labels.team, Deployment:spec.replicas or spec.containers[*].image.',
+    });
   }
   const steps = found.map(([, key, index, item]): PatternStep => {
     if (index !== undefined) return Number(index);
@@ -31,11 +33,21 @@ export function withoutIgnored(value: Value, patterns: readonly (readonly Patter
   if (patterns.length === 0) return value;
   if (patterns.some((steps) => steps.length === 0)) return undefined;
   const below = (key: string | number, item: Value) => {
-    const matches = (step: PatternStep) => step === undefined || step === key || (typeof step === 'object' && item instanceof GoMap && item.get('name') === step.name);
-    return withoutIgnored(item, patterns.filter(([step]) => matches(step)).map((steps) => steps.slice(1)));
+    const matches = (step: PatternStep) =>
+      step === undefined ||
+      step === key ||
+      (typeof step === 'object' && item instanceof GoMap && item.get('name') === step.name);
+    return withoutIgnored(
+      item,
+      patterns.filter(([step]) => matches(step)).map((steps) => steps.slice(1)),
+    );
   };
   // An item leaves a placeholder, so that the others keep their indexes.
-  if (Array.isArray(value)) return value.map((item, i) => below(i, item) ?? (item instanceof GoMap && item.has('name') ? GoMap.of({ name: item.get('name')! }) : null));
+  if (Array.isArray(value))
+    return value.map(
+      (item, i) =>
+        below(i, item) ?? (item instanceof GoMap && item.has('name') ? GoMap.of({ name: item.get('name')! }) : null),
+    );
   if (!(value instanceof GoMap) || value.size === 0) return value;
   const kept = new GoMap();
   for (const [key, item] of value) {

@@ -10,7 +10,7 @@ import { compareValues, type Difference, differingRuns, type Step } from './comp
 import { type IgnoredField, withoutIgnored } from './ignore.ts';
 import { contentOf, otherNamespace, shownValue } from './objects.ts';
 import type { Pair } from './pairing.ts';
-import { type Change, onBoth, type SideName, SIDES, type Sides } from './types.ts';
+import { type Change, onBoth, SIDES, type SideName, type Sides } from './types.ts';
 
 /** A change before it has a release and causes. */
 export interface Finding {
@@ -19,19 +19,42 @@ export interface Finding {
 }
 
 export const labelOf = (steps: readonly Step[]): string =>
-  steps.map((step, i) => (typeof step === 'object' ? `[name=${step.name}]` : typeof step === 'number' ? `[${step}]` : (i > 0 ? '.' : '') + formatKey([step]))).join('');
+  steps
+    .map((step, i) =>
+      typeof step === 'object'
+        ? `[name=${step.name}]`
+        : typeof step === 'number'
+          ? `[${step}]`
+          : (i > 0 ? '.' : '') + formatKey([step]),
+    )
+    .join('');
 
 export const kindOfDifference = ({ values, isReordering }: Difference): Change['kind'] =>
-  isReordering ? 'reordered' : values.before === undefined ? 'added' : values.after === undefined ? 'removed' : 'changed';
+  isReordering
+    ? 'reordered'
+    : values.before === undefined
+      ? 'added'
+      : values.after === undefined
+        ? 'removed'
+        : 'changed';
 
 function comparedContent(manifest: Manifest, ignored: readonly IgnoredField[]): Value | undefined {
   const { kind, name } = manifest.head;
   const patterns = ignored.filter((field) => (field.kind ?? kind) === kind && (field.name ?? name) === name);
-  return withoutIgnored(contentOf(manifest), patterns.map(({ steps }) => steps)) ?? undefined;
+  return (
+    withoutIgnored(
+      contentOf(manifest),
+      patterns.map(({ steps }) => steps),
+    ) ?? undefined
+  );
 }
 
 /** How one object differs between two renders. */
-export function objectChanges(pair: Pair<Manifest>, analyses: Sides<Analysis | undefined>, ignored: readonly IgnoredField[]): Finding[] {
+export function objectChanges(
+  pair: Pair<Manifest>,
+  analyses: Sides<Analysis | undefined>,
+  ignored: readonly IgnoredField[],
+): Finding[] {
   const contents = onBoth(pair, (manifest) => manifest && comparedContent(manifest, ignored));
   const sides = SIDES.filter((side) => contents[side] !== undefined);
   if (sides.length === 2) return fieldChanges(pair as Sides<Manifest>, contents, analyses as Sides<Analysis>);
@@ -40,15 +63,25 @@ export function objectChanges(pair: Pair<Manifest>, analyses: Sides<Analysis | u
     const { start = 0, end = manifest.document.text.length } = manifest.root ?? {};
     const resource = manifest.shownResource(analyses[side]!.secrets.coversOf(manifest));
     const danger = side === 'before' ? dangerOfRemoval(manifest.head.kind) : undefined;
-    return { change: { resource, field: '', label: '', kind: side === 'after' ? 'added' : 'removed', danger }, evidence: [{ side, manifest, start, end }] };
+    return {
+      change: { resource, field: '', label: '', kind: side === 'after' ? 'added' : 'removed', danger },
+      evidence: [{ side, manifest, start, end }],
+    };
   });
 }
 
-function fieldChanges(manifests: Sides<Manifest>, contents: Sides<Value | undefined>, analyses: Sides<Analysis>): Finding[] {
+function fieldChanges(
+  manifests: Sides<Manifest>,
+  contents: Sides<Value | undefined>,
+  analyses: Sides<Analysis>,
+): Finding[] {
   const covers = onBoth(manifests, (manifest, side) => analyses[side].secrets.coversOf(manifest));
   const resource = manifests.after.shownResource(covers.after);
   const { kind } = manifests.after.head;
-  const namespaces = onBoth(manifests, (manifest, side) => otherNamespace(manifest, analyses[side]) || analyses[side].release.namespace);
+  const namespaces = onBoth(
+    manifests,
+    (manifest, side) => otherNamespace(manifest, analyses[side]) || analyses[side].release.namespace,
+  );
   const isRenamed = manifests.before.head.name !== manifests.after.head.name;
   // A hook is made anew on each run, and so is an object under a new name.
   const isUpdatedInPlace = !isRenamed && manifests.after.document.role !== 'hook';
@@ -58,9 +91,18 @@ function fieldChanges(manifests: Sides<Manifest>, contents: Sides<Value | undefi
     const present = SIDES.filter((side) => values[side] !== undefined);
     const fields = onBoth(manifests, (manifest, side) => manifest.nearestField(paths[side]));
     const field = manifests[present[0]!].shownPath(paths[present[0]!], covers[present[0]!]);
-    const isHidden = field !== formatKey(paths[present[0]!]) || steps.some((step) => typeof step === 'object' && analyses[present[0]!].secrets.scrub(step.name) !== step.name);
-    const shown = onBoth(values, (value, side) => (value === undefined ? undefined : isReordering ? toPlain(value) : shownValue(value, manifests[side], fields[side], covers[side])));
-    const isMove = field === 'metadata.name' || (field === 'metadata.namespace' && namespaces.before !== namespaces.after);
+    const isHidden =
+      field !== formatKey(paths[present[0]!]) ||
+      steps.some((step) => typeof step === 'object' && analyses[present[0]!].secrets.scrub(step.name) !== step.name);
+    const shown = onBoth(values, (value, side) =>
+      value === undefined
+        ? undefined
+        : isReordering
+          ? toPlain(value)
+          : shownValue(value, manifests[side], fields[side], covers[side]),
+    );
+    const isMove =
+      field === 'metadata.name' || (field === 'metadata.namespace' && namespaces.before !== namespaces.after);
     const danger = isMove ? dangerOfRename(kind) : isUpdatedInPlace ? dangerOfField(kind, field) : undefined;
     const change = {
       resource,
@@ -72,10 +114,19 @@ function fieldChanges(manifests: Sides<Manifest>, contents: Sides<Value | undefi
     } as const;
     const evidenceAt = (side: SideName): Evidence => {
       const { node, start = 0, end = manifests[side].document.text.length } = fields[side] ?? {};
-      return { side, manifest: manifests[side], start: present.length === 2 && node && node.end > node.start ? node.start : start, end: Math.min(end + 1, lineEnd(manifests[side], end)) };
+      return {
+        side,
+        manifest: manifests[side],
+        start: present.length === 2 && node && node.end > node.start ? node.start : start,
+        end: Math.min(end + 1, lineEnd(manifests[side], end)),
+      };
     };
     const { before, after } = values;
-    if (typeof before !== 'string' || typeof after !== 'string' || !`${before.trimEnd()}${after.trimEnd()}`.includes('\n')) {
+    if (
+      typeof before !== 'string' ||
+      typeof after !== 'string' ||
+      !`${before.trimEnd()}${after.trimEnd()}`.includes('\n')
+    ) {
       return [{ change: { ...change, ...shown }, evidence: present.map(evidenceAt) }];
     }
 
@@ -83,9 +134,13 @@ function fieldChanges(manifests: Sides<Manifest>, contents: Sides<Value | undefi
     const lines = { before: before.split('\n'), after: after.split('\n') };
     return differingRuns(lines.before, lines.after).map((run) => {
       const { before: removed, after: added } = onBoth(run, ({ start, count }, side) =>
-        lines[side].slice(start, start + count).map((line, i) => (shown[side] === MASK ? MASK : (shownLines[side][start + i] ?? (line && MASK)))),
+        lines[side]
+          .slice(start, start + count)
+          .map((line, i) => (shown[side] === MASK ? MASK : (shownLines[side][start + i] ?? (line && MASK)))),
       );
-      const evidence = SIDES.filter((side) => run[side].count > 0).map((side) => linesOf(evidenceAt(side), fields[side], run[side].start, run[side].count));
+      const evidence = SIDES.filter((side) => run[side].count > 0).map((side) =>
+        linesOf(evidenceAt(side), fields[side], run[side].start, run[side].count),
+      );
       return { change: { ...change, lines: { removed, added } }, evidence };
     });
   });

@@ -16,7 +16,10 @@ export function objectsOf(analysis: Analysis | undefined): Manifest[] {
   return (analysis?.manifests ?? []).flatMap((manifest) => {
     const { role, name, source, text, spans } = manifest.document;
     if (role !== 'crd') return [manifest];
-    return splitDocuments(text, false).map(({ start, end }) => new Manifest({ role, name, source, text: text.slice(start, end), spans: sliceSpans(spans, start, end) }));
+    return splitDocuments(text, false).map(
+      ({ start, end }) =>
+        new Manifest({ role, name, source, text: text.slice(start, end), spans: sliceSpans(spans, start, end) }),
+    );
   });
 }
 
@@ -39,12 +42,16 @@ export function otherNamespace(manifest: Manifest, { release }: Analysis): strin
 /** The pairs of objects whose texts differ. What is left of one template's objects on both sides was renamed. */
 export function changedObjects(analyses: Sides<Analysis | undefined>): Pair<Manifest>[] {
   const objects = onBoth(analyses, objectsOf);
-  const owners = new Map([...objects.before.map((object) => [object, analyses.before!] as const), ...objects.after.map((object) => [object, analyses.after!] as const)]);
+  const owners = new Map([
+    ...objects.before.map((object) => [object, analyses.before!] as const),
+    ...objects.after.map((object) => [object, analyses.after!] as const),
+  ]);
   const group = (object: Manifest) => {
     const apiVersion = object.field(['apiVersion'])?.node;
     return apiVersion?.kind === 'scalar' ? apiVersion.text.replace(/\/?v\d\w*$/, '') : '';
   };
-  const template = ({ document }: Manifest) => (document.role === 'raw' ? document.name : document.name.slice(document.name.indexOf('/')));
+  const template = ({ document }: Manifest) =>
+    document.role === 'raw' ? document.name : document.name.slice(document.name.indexOf('/'));
   const identity = (object: Manifest) => (object.head.kind ? object.resource : template(object));
   return pairUp(objects, [
     (object) => object.document.text,
@@ -54,7 +61,8 @@ export function changedObjects(analyses: Sides<Analysis | undefined>): Pair<Mani
   ]).filter(({ before, after }) => before?.document.text !== after?.document.text);
 }
 
-const isCovered = ({ node }: Field, covers: readonly Cover[]) => covers.some(({ start, end }) => start < node.end && end > node.start);
+const isCovered = ({ node }: Field, covers: readonly Cover[]) =>
+  covers.some(({ start, end }) => start < node.end && end > node.start);
 
 /** A field's value with its secrets masked. `field` may be one above it, where the value came through an alias. */
 export function shownValue(value: Value, manifest: Manifest, field: Field | undefined, covers: readonly Cover[]): Json {
@@ -63,11 +71,18 @@ export function shownValue(value: Value, manifest: Manifest, field: Field | unde
   if (!isCovered(field, covers)) return toPlain(value);
   const { node } = field;
   const children = childrenOf(field);
-  const shownChild = (key: string | number) => shownValue(valueAt(value, [key]) ?? null, manifest, children.findLast(({ path }) => path.at(-1) === key), covers);
+  const shownChild = (key: string | number) =>
+    shownValue(
+      valueAt(value, [key]) ?? null,
+      manifest,
+      children.findLast(({ path }) => path.at(-1) === key),
+      covers,
+    );
   if (Array.isArray(value)) return value.map((_, i) => shownChild(i));
   if (value instanceof GoMap) return Object.fromEntries([...value.keys()].map((key) => [key, shownChild(key)]));
   const masked = applyCovers(manifest.document.text, covers, node.start, node.end);
-  if (node.kind !== 'scalar' || node.style !== 'literal') return masked.includes('\n') ? MASK : masked.replace(/^(["'])(.*)\1$/, '$2');
+  if (node.kind !== 'scalar' || node.style !== 'literal')
+    return masked.includes('\n') ? MASK : masked.replace(/^(["'])(.*)\1$/, '$2');
   const lines = masked.split('\n').slice(1);
   const indent = lines.find((line) => line.trim())?.search(/\S/) ?? 0;
   return lines.map((line) => line.slice(indent)).join('\n');

@@ -6,7 +6,10 @@ export type Pair<T> = Sides<T | undefined>;
  * Pairs items by each of `identities` in turn; what one leaves over goes on to the next, and what all leave over
  * stands alone. An identity of undefined pairs nothing. The order is that of `after`, then what was removed.
  */
-export function pairUp<T>({ before, after }: Sides<readonly T[]>, identities: readonly ((item: T) => string | undefined)[]): Pair<T>[] {
+export function pairUp<T>(
+  { before, after }: Sides<readonly T[]>,
+  identities: readonly ((item: T) => string | undefined)[],
+): Pair<T>[] {
   const partners = new Map<T, T>();
   const unpaired = new Set(before);
   for (const identityOf of identities) {
@@ -20,5 +23,8 @@ export function pairUp<T>({ before, after }: Sides<readonly T[]>, identities: re
       unpaired.delete(partner);
     }
   }
-  return [...after.map((item) => ({ before: partners.get(item), after: item })), ...[...unpaired].map((item) => ({ before: item, after: undefined }))];
+  return [
+    ...after.map((item) => ({ before: partners.get(item), after: item })),
+    ...[...unpaired].map((item) => ({ before: item, after: undefined })),
+  ];
 }

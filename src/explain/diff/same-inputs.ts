@@ -6,9 +6,11 @@ import type { Layer } from '../../values/layer.ts';
 import { compareValues } from './compare-values.ts';
 import type { Sides } from './types.ts';
 
-const allSame = <T>(a: readonly T[], b: readonly T[], isSame: (x: T, y: T) => boolean) => a.length === b.length && a.every((item, i) => isSame(item, b[i]!));
+const allSame = <T>(a: readonly T[], b: readonly T[], isSame: (x: T, y: T) => boolean) =>
+  a.length === b.length && a.every((item, i) => isSame(item, b[i]!));
 
-const isSameFile = (a: ChartFile | undefined, b: ChartFile | undefined) => a === b || (a !== undefined && b !== undefined && a.name === b.name && Buffer.compare(a.bytes, b.bytes) === 0);
+const isSameFile = (a: ChartFile | undefined, b: ChartFile | undefined) =>
+  a === b || (a !== undefined && b !== undefined && a.name === b.name && Buffer.compare(a.bytes, b.bytes) === 0);
 
 const comparedCharts = new WeakMap<Chart, WeakMap<Chart, boolean>>();
 
@@ -21,7 +23,11 @@ function isSameChart(a: Chart, b: Chart): boolean {
       a === b ||
       (a.metadataSource.text === b.metadataSource.text &&
         a.valuesSource?.text === b.valuesSource?.text &&
-        allSame(a.metadata.dependencies ?? [], b.metadata.dependencies ?? [], (x, y) => x.place.source.text === y.place.source.text) &&
+        allSame(
+          a.metadata.dependencies ?? [],
+          b.metadata.dependencies ?? [],
+          (x, y) => x.place.source.text === y.place.source.text,
+        ) &&
         isSameFile(a.schema, b.schema) &&
         allSame(a.templates, b.templates, isSameFile) &&
         allSame(a.files, b.files, isSameFile) &&
@@ -33,7 +39,9 @@ function isSameLayer(a: Layer, b: Layer): boolean {
   if (a.form === 'text' && b.form === 'text') return a.source.text === b.source.text;
   if (a.form === 'tree' && b.form === 'tree') return compareValues(a.values, b.values).length === 0;
   // What --set-file reads is not known before the merge.
-  return a.form === 'flag' && b.form === 'flag' && a.flag === b.flag && a.flag !== 'set-file' && a.argument === b.argument;
+  return (
+    a.form === 'flag' && b.form === 'flag' && a.flag === b.flag && a.flag !== 'set-file' && a.argument === b.argument
+  );
 }
 
 /**

@@ -1,4 +1,5 @@
-import { isOrigin, leavesOf } from '../../model/dependencies.ts';
+import { STATE_ROOT } from '../../chart/state.ts';
+import { leavesOf } from '../../model/dependencies.ts';
 import { hasEntries } from '../../model/entry-trace.ts';
 import { remembered } from '../../model/memo.ts';
 import type { Leaf, Origin } from '../../model/trace.ts';
@@ -9,12 +10,12 @@ import { cite } from '../citation.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { chartsOf, type ValueTree } from '../value-tree.ts';
 import { compareValues, type Difference } from './compare-values.ts';
-import { onBoth, type SideName, type Sides, type ValueCause } from './types.ts';
+import { onBoth, SIDES, type SideName, type Sides, type ValueCause } from './types.ts';
 
 export interface ValuesSide {
   readonly tree: ValueTree;
-  /** What the templated layers were computed from. */
-  readonly state: ValueTree | undefined;
+  /** What its layers were computed from: Helmfile's state, or the values of parent charts. */
+  readonly earlier: readonly ValueTree[];
   readonly secrets: Secrets;
 }
 
@@ -27,7 +28,8 @@ function downToLeaves(difference: Difference): Difference[] {
 }
 
 const layerIdentity = ({ origin, isDefault }: Claim) => (isDefault ? origin.layer.kind : origin.layer.name);
-const isSameClaim = (a: Claim, b: Claim) => layerIdentity(a) === layerIdentity(b) && compareValues(a.origin.value, b.origin.value).length === 0;
+const isSameClaim = (a: Claim, b: Claim) =>
+  layerIdentity(a) === layerIdentity(b) && compareValues(a.origin.value, b.origin.value).length === 0;
 
 /** How the merged values of two renders differ, and which edit of which layer did it. */
 export class ValueEdits {
@@ -41,7 +43,8 @@ export class ValueEdits {
     this.differences = compareValues(sides.before.tree.values, sides.after.tree.values).flatMap(downToLeaves);
     this.byTopKey = onBoth(sides, (_, side) => {
       const index = new Map<unknown, Difference[]>();
-      for (const difference of this.differences) remembered(index, difference.paths[side][0], () => []).push(difference);
+      for (const difference of this.differences)
+        remembered(index, difference.paths[side][0], () => []).push(difference);
       return index;
     });
   }
@@ -60,53 +63,103 @@ export class ValueEdits {
 
   /** The differences anywhere below a map or list, for what depends on its size or keys. */
   below(leaf: Leaf, side: SideName): Difference[] {
-    return leaf.kind === 'input' ? [] : (this.byTopKey[side].get(leaf.path[0]) ?? []).filter(({ paths }) => startsWith(paths[side], leaf.path));
+    return leaf.kind === 'input'
+      ? []
+      : (this.byTopKey[side].get(leaf.path[0]) ?? []).filter(({ paths }) => startsWith(paths[side], leaf.path));
   }
 
   /** Whether an `if` would see the difference. */
   static flipsTruth = ({ values }: Difference): boolean => isTrue(values.before) !== isTrue(values.after);
 
   causesOf(difference: Difference): ValueCause[] {
-    return remembered(this.causes, difference, () => this.explain(onBoth(this.sides, ({ tree }) => tree), difference.paths) ?? this.switchesAbove(difference.paths.after));
+    return remembered(
+      this.causes,
+      difference,
+      () =>
+        this.explain(
+          onBoth(this.sides, ({ tree }) => tree),
+          difference.paths,
+        ) ?? this.switchesAbove(difference.paths.after),
+    );
   }
 
   /** The edits that switched a subchart on or off, for a key or a chart at `path`. */
   switchesAbove(path: KeyPath): ValueCause[] {
-    const charts = onBoth(this.sides, ({ tree }) => chartsOf(tree.root).filter(({ instance }) => startsWith(path, instance.path)));
+    const charts = onBoth(this.sides, ({ tree }) =>
+      chartsOf(tree.root).filter(({ instance }) => startsWith(path, instance.path)),
+    );
     const index = charts.after.findIndex((chart, i) => chart.isEnabled !== charts.before[i]?.isEnabled);
-    const paths = [charts.after[index], charts.before[index]].flatMap((chart) => (chart?.instance.switchedBy ? [chart.instance.switchedBy.path] : []));
-    return paths.flatMap((switchPath) => this.explain(onBoth(this.sides, ({ tree }) => tree), { before: switchPath, after: switchPath }) ?? []).slice(0, 1);
+    const paths = [charts.after[index], charts.before[index]].flatMap((chart) =>
+      chart?.instance.switchedBy ? [chart.instance.switchedBy.path] : [],
+    );
+    return paths
+      .flatMap(
+        (switchPath) =>
+          this.explain(
+            onBoth(this.sides, ({ tree }) => tree),
+            { before: switchPath, after: switchPath },
+          ) ?? [],
+      )
+      .slice(0, 1);
   }
 
   /** Undefined where every layer says the same on both sides. */
-  private explain(trees: Sides<ValueTree>, paths: Sides<KeyPath>): ValueCause[] | undefined {
+  private explain(trees: Sides<ValueTree>, differing: Sides<KeyPath>): ValueCause[] | undefined {
+    const paths = wholeListIfReplaced(trees, differing);
     const claims = onBoth(trees, (tree, side) => claimsOn(tree, paths[side]));
     const top = onBoth(claims, (all) => all.find(({ outcome }) => outcome === 'wins') ?? all[0]);
     if (top.before && top.after ? isSameClaim(top.before, top.after) : top.before === top.after) return undefined;
     const isNew = top.after !== undefined && !claims.before.some((claim) => isSameClaim(claim, top.after!));
-    const isGone = top.before !== undefined && !claims.after.some((claim) => layerIdentity(claim) === layerIdentity(top.before!));
+    const isGone =
+      top.before !== undefined && !claims.after.some((claim) => layerIdentity(claim) === layerIdentity(top.before!));
     const edited = !top.after || (isGone && !isNew) ? 'before' : 'after';
-    const earlier = this.behindTemplates(onBoth(top, (claim) => claim?.origin), trees);
+    const earlier = this.behindTemplates(
+      onBoth(top, (claim) => claim?.origin),
+      trees,
+    );
     if (earlier.length > 0) return earlier;
 
     const citations = onBoth(top, (claim, side) => claim && cite(claim.origin, this.sides[side].secrets));
     const { key, file, line } = citations[edited]!;
-    const wasThere = top.after !== undefined && claims.before.some((claim) => layerIdentity(claim) === layerIdentity(top.after!));
+    const wasThere =
+      top.after !== undefined && claims.before.some((claim) => layerIdentity(claim) === layerIdentity(top.after!));
     const edit = edited === 'before' ? 'removed' : wasThere || isGone ? 'changed' : 'added';
     return [{ kind: top[edited]!.isDefault ? 'default' : 'value', key, file, line, edit, ...citations }];
   }
 
   /** Where a layer is computed, the edit may be in the values that it was computed from. */
   private behindTemplates(origins: Sides<Origin | undefined>, current: Sides<ValueTree>): ValueCause[] {
-    const { before, after } = onBoth(this.sides, ({ state }) => state);
-    if (!before || !after || current.after === after) return [];
-    const leaves = [origins.after, origins.before].flatMap((origin) => leavesOf(origin?.via));
-    const paths = new Map(leaves.flatMap((leaf) => (leaf.kind === 'absent' || isOrigin(leaf) ? [[formatKey(leaf.path), leaf.path] as const] : [])));
-    return [...paths.values()].flatMap((path) => {
-      const values = { before: valueAt(before.values, path), after: valueAt(after.values, path) };
-      if (hasEntries(values.before) && hasEntries(values.after)) return [];
-      const differences = compareValues(values.before, values.after, { steps: path, paths: { before: path, after: path } }).flatMap(downToLeaves);
-      return differences.flatMap((difference) => this.explain({ before, after }, difference.paths) ?? []);
+    return this.sides.after.earlier.flatMap((after, index) => {
+      const before = this.sides.before.earlier[index];
+      if (!before || after === current.after) return [];
+      const paths = SIDES.flatMap((side) =>
+        leavesOf(origins[side]?.via).flatMap((leaf) => pathIn({ before, after }[side], leaf)),
+      );
+      return [...new Map(paths.map((path) => [formatKey(path), path])).values()].flatMap((path) => {
+        const values = { before: valueAt(before.values, path), after: valueAt(after.values, path) };
+        if (hasEntries(values.before) && hasEntries(values.after)) return [];
+        const differences = compareValues(values.before, values.after, {
+          steps: path,
+          paths: { before: path, after: path },
+        });
+        return differences
+          .flatMap(downToLeaves)
+          .flatMap(({ paths: both }) => this.explain({ before, after }, both) ?? []);
+      });
     });
   }
+}
+
+/** The key that a leaf stands for in a tree, if it is of that tree. */
+function pathIn({ layers }: ValueTree, leaf: Leaf): KeyPath[] {
+  if (leaf.kind === 'absent') return [leaf.path[0] === STATE_ROOT ? leaf.path.slice(1) : leaf.path];
+  return leaf.kind === 'origin' && layers.some(({ label }) => label === leaf.layer) ? [leaf.path] : [];
+}
+
+/** A list comes from one layer, so where that is another than before, the edit is the list and not an item. */
+function wholeListIfReplaced(trees: Sides<ValueTree>, paths: Sides<KeyPath>): Sides<KeyPath> {
+  const depth = paths.after.findIndex((step) => typeof step === 'number');
+  const lists = onBoth(paths, (path) => path.slice(0, depth));
+  const { before, after } = onBoth(trees, (tree, side) => (depth < 0 ? undefined : claimsOn(tree, lists[side])[0]));
+  return before && after && after.outcome === 'wins' && layerIdentity(before) !== layerIdentity(after) ? lists : paths;
 }
