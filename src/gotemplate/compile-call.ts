@@ -50,6 +50,7 @@ export function compileCall(call: Call): Invoker {
     const converted =
       constant && constant.value !== null ? convertConstant(constant.value, typeAt(first + i)) : REFUSED;
     if (converted !== REFUSED) return compileConstant(converted);
+    if (typeAt(first + i) === 'any') return (frame) => evaluate(frame) ?? null;
     const check = checked(first + i, at);
     return constant?.value === null
       ? (frame) => check(frame, evaluate(frame) ?? undefined)
@@ -60,15 +61,17 @@ export function compileCall(call: Call): Invoker {
   return (frame, piped, receiver, receiverTrace) => {
     const { tracer, execution } = frame;
     const pipedTrace = tracer?.last;
-    const args: Operand[] = first ? [receiver] : [];
+    // Sized at once, since an array that grows from empty takes room for seventeen.
+    const args: Operand[] = new Array(count);
+    if (first) args[0] = receiver;
     const traces = tracer && (first ? [receiverTrace] : []);
     for (let i = 0; i < evaluators.length; i++) {
-      args.push(evaluators[i]!(frame));
+      args[first + i] = evaluators[i]!(frame);
       traces?.push(tracer!.last);
     }
     if (checkPiped) {
       if (tracer) tracer.last = pipedTrace;
-      args.push(checkPiped(frame, piped));
+      args[count - 1] = checkPiped(frame, piped);
       traces?.push(pipedTrace);
     }
     try {

@@ -121,6 +121,8 @@ function compileChain(chain: Chain, written: readonly Argument[], isPiped: boole
   const target = compileOperand(chain.target, functions);
   const { names } = chain;
   const last = names.length - 1;
+  // Only such a name can be a method, and most keys of values are not.
+  const isExported = names.map((name) => name < 'a');
   const hasArguments = isPiped || written.length > 0;
   let methods: Map<TemplateFunction, Invoker> | undefined;
 
@@ -138,7 +140,7 @@ function compileChain(chain: Chain, written: readonly Argument[], isPiped: boole
     let receiver = target(frame);
     for (let i = 0; i <= last; i++) {
       const name = names[i]!;
-      const known = (receiver instanceof GoMap ? receiver.type : typeOf(receiver)).methods;
+      const known = isExported[i] ? (receiver instanceof GoMap ? receiver.type : typeOf(receiver)).methods : undefined;
       if (known !== undefined && Object.hasOwn(known, name)) {
         const receiverTrace = tracer?.last;
         if (tracer) tracer.last = pipedTrace;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { compareBytes } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
 import type { EntryKind, FileSystem } from '../model/file-system.ts';
+import { remembered } from '../model/memo.ts';
 import { displayPath } from '../model/read-source.ts';
 
 const REASONS: Readonly<Record<string, string>> = {
@@ -12,6 +13,8 @@ const REASONS: Readonly<Record<string, string>> = {
   EACCES: 'permission denied',
   ELOOP: 'its links form a loop',
 };
+/** What `<(command)` names gives its bytes only once. */
+const PIPE = /^\/(?:dev|proc\/self)\/(?:fd\/|stdin$)/;
 const NOTHING_THERE = new Set(['ENOTDIR', 'ELOOP', 'ENAMETOOLONG']);
 
 const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? '';
@@ -40,6 +43,7 @@ function listFolder(path: string) {
 }
 
 export function diskFileSystem(workingFolder = process.cwd()): FileSystem {
+  const pipes = new Map<string, Buffer>();
   const explained =
     <Result>(operation: (path: string) => Result) =>
     (path: string): Result => {
@@ -52,7 +56,9 @@ export function diskFileSystem(workingFolder = process.cwd()): FileSystem {
     };
   return {
     workingFolder,
-    read: explained((path) => readFileSync(path)),
+    read: explained((path) =>
+      PIPE.test(path) ? remembered(pipes, path, () => readFileSync(path)) : readFileSync(path),
+    ),
     kindOf: explained(statKind),
     list: explained(listFolder),
     realPath: explained((path) => realpathSync.native(path)),

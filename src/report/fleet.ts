@@ -1,7 +1,10 @@
+import { basename } from 'node:path';
+import type { Release } from '../chart/release.ts';
 import type { Citation } from '../explain/citation.ts';
 import type { KeyAnswer } from '../explain/why.ts';
 import { compareBytes } from '../model/bytes.ts';
 import { appWithoutCluster } from '../targets/fleet/app-name.ts';
+import type { ReleaseIdentity, Releases } from '../targets/target.ts';
 import type { Style } from './style.ts';
 import { clip, fileAndLine, inlineValue, pad, paragraphs, plural, printable, sourceOf, widthOf } from './text.ts';
 
@@ -16,20 +19,28 @@ function aligned([head, ...body]: readonly (readonly string[])[], style: Style):
 
 const distinct = (names: readonly string[]): string[] => [...new Set(names)].sort(compareBytes);
 
-export interface FleetCell {
-  readonly cluster: string;
-  readonly app: string;
-  readonly state: 'chart' | 'raw' | 'chart+raw' | 'off' | 'failed';
+function cellsOf({ releases, inactive, failures }: Releases) {
+  const cell = ({ cluster, app }: ReleaseIdentity, state: string) => (cluster && app ? [{ cluster, app, state }] : []);
+  const contentOf = ({ chart, manifests }: Release) => {
+    const raw = manifests.length > 0 ? `${manifests.length} raw` : '';
+    return chart ? `chart${raw && ` + ${raw}`}` : raw || 'empty';
+  };
+  return [
+    ...releases.flatMap((release) => cell(release, contentOf(release))),
+    ...inactive.flatMap((release) => cell(release, 'off')),
+    ...failures.flatMap((release) => cell(release, 'failed')),
+  ];
 }
 
 /** A row for each app and a column for each cluster, in as many blocks as the width asks for. */
-export function fleetGridText(cells: readonly FleetCell[], style: Style): string {
+export function fleetGrid(target: Releases, style: Style): string[] {
+  const cells = cellsOf(target);
   const states = new Map<string, Map<string, string>>();
   for (const { cluster, app, state } of cells) {
     const name = appWithoutCluster(app, cluster);
     const row = states.get(name) ?? new Map<string, string>();
     const earlier = row.get(cluster);
-    states.set(name, row.set(cluster, earlier ? `${earlier},${state}` : state));
+    states.set(name, row.set(cluster, earlier ? `${earlier}, ${state}` : state));
   }
   const apps = distinct([...states.keys()]);
   const column = (title: string, cell: (app: string) => string) => [title, ...apps.map(cell)];
@@ -47,21 +58,17 @@ export function fleetGridText(cells: readonly FleetCell[], style: Style): string
     blocks.at(-1)!.push(texts);
     used += widthOfColumn(texts);
   }
-  return paragraphs([
-    ...blocks.map((columns) =>
-      aligned(
-        names.map((_, row) => columns.map((texts) => texts[row]!)),
-        style,
-      ),
-    ),
-    [style.dim(`${plural(apps.length, 'app')} in ${plural(clusters.length, 'cluster')}`)],
-  ]);
+  const rowsOf = (columns: string[][]) => names.map((_, row) => columns.map((texts) => texts[row]!));
+  return [
+    ...blocks.flatMap((columns) => [...aligned(rowsOf(columns), style), '']),
+    style.dim(`${plural(apps.length, 'app')} in ${plural(clusters.length, 'cluster')}`),
+  ];
 }
 
 /** Where a layer is computed, the value that went into it is the one to edit. */
 function setter(link: Citation): string {
   const behind = link.via?.filter(({ file, flag }) => file !== null || flag);
-  return behind?.length === 1 ? `${setter(behind[0]!)} through ${sourceOf(link)}` : sourceOf(link);
+  return behind?.length === 1 ? `${setter(behind[0]!)} (via ${basename(sourceOf(link))})` : sourceOf(link);
 }
 
 function keyRow({ id, cluster, isSet, value, chain, reaches, isRendered }: KeyAnswer): string[] {

@@ -40,8 +40,9 @@ function offLines({ id, reason = '', at, decidedBy = [] }: ListedRelease, style:
   ];
 }
 
-export function listText(releases: readonly ListedRelease[], style: Style): string {
+/** `overview` takes the place of the table. */
+export function listText(releases: readonly ListedRelease[], style: Style, overview?: string[]): string {
   if (releases.length === 0) return 'There are no releases.\n';
   const off = releases.filter(({ enabled }) => !enabled);
-  return paragraphs([table(releases, style), ...off.map((release) => offLines(release, style))]);
+  return paragraphs([overview ?? table(releases, style), ...off.map((release) => offLines(release, style))]);
 }

@@ -1,8 +1,8 @@
 import type { Place, Source } from '../model/source.ts';
-import { traceOfRange, writtenPlace } from '../model/spans.ts';
-import type { LayerLabel, Origin, Trace } from '../model/trace.ts';
+import { spanAt, traceOfRange, writtenPlace } from '../model/spans.ts';
+import { input, join, type LayerLabel, type Origin, type Trace } from '../model/trace.ts';
 import { GoMap, isTrue, type KeyPath, type List, type Value } from '../model/value.ts';
-import type { TraceEntry } from '../yaml/nodes.ts';
+import type { TraceEntry, YamlNode } from '../yaml/nodes.ts';
 import { followAlias } from '../yaml/references.ts';
 
 /** What an origin says besides whose it is and what it holds. */
@@ -21,6 +21,15 @@ export const makeOrigin = (layer: LayerLabel, path: KeyPath, value: Value, detai
 export const asOrigin = (trace: Trace | undefined): Origin | undefined =>
   trace?.kind === 'origin' ? trace : undefined;
 
+/** What a computed value came from. One that is copied from another file than its key's names that file. */
+function traceBehind(source: Source, keyOffset: number, { start, end }: YamlNode): Trace | undefined {
+  const trace = traceOfRange(source.spans, start, end);
+  const fileAt = (offset: number) => spanAt(source.spans!, offset)?.source;
+  const file = fileAt(start);
+  const isCopied = spanAt(source.spans!, start)?.isLiteral && file !== fileAt(keyOffset);
+  return isCopied && file ? join(trace, input('file', file.name)) : trace;
+}
+
 /** Gives each entry decoded from `source` an origin in `label`, with its path below `prefix`. */
 export function originTracer(source: Source, label: LayerLabel, prefix: KeyPath = []): TraceEntry {
   return (path, key, node, value) => {
@@ -32,7 +41,7 @@ export function originTracer(source: Source, label: LayerLabel, prefix: KeyPath 
     return makeOrigin(label, [...prefix, ...path], value, {
       place: writtenPlace(place),
       written: target.kind === 'scalar' && target.style === 'plain' ? target.text : undefined,
-      via: source.spans && isLeaf ? traceOfRange(source.spans, target.start, target.end) : undefined,
+      via: source.spans && isLeaf ? traceBehind(source, start, target) : undefined,
     });
   };
 }

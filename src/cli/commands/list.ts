@@ -1,5 +1,6 @@
 import { listReleases } from '../../explain/list.ts';
 import { writeTo } from '../../host/write.ts';
+import { fleetGrid } from '../../report/fleet.ts';
 import { listText } from '../../report/list.ts';
 import { loadTarget } from '../../targets/load.ts';
 import { failuresOf, printFailures, printJson } from '../answers.ts';
@@ -15,6 +16,8 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
   const failures = failuresOf(target);
   if (format === 'json')
     return printJson(target, { answers: releases.map((answer) => ({ id: answer.id, answer })), failures });
-  writeTo(1, listText(releases, terminalStyle('stdout', options)));
+  const style = terminalStyle('stdout', options);
+  const isFleet = target.kind === 'layout' || target.kind === 'argocd';
+  writeTo(1, listText(releases, style, isFleet ? fleetGrid(target, style) : undefined));
   return printFailures(target, failures);
 }

@@ -5,8 +5,7 @@ import type { Release } from '../../chart/release.ts';
 import { renderRelease } from '../../chart/render.ts';
 import { stageFiles } from '../../host/staging.ts';
 import { toBytes } from '../../model/bytes.ts';
-import type { Layer } from '../../values/layer.ts';
-import { encodeJson } from '../../yaml/json.ts';
+import { layerText } from '../../values/layer-text.ts';
 
 export interface OutputSettings {
   readonly showOnly?: readonly string[];
@@ -43,13 +42,10 @@ export function produce(release: Release, index: number, { showOnly, stage }: Ou
   return { output: [], warnings };
 }
 
-const contentOf = (layer: Layer): string =>
-  layer.form === 'text' ? layer.source.text : layer.form === 'flag' ? layer.argument : encodeJson(layer.values);
-
 /** Tells whether two threads read the same release, which they do not where a target computes random values. */
 export function fingerprintOf({ id, name, namespace, layers, manifests }: Release): number {
   let hash = 0;
-  for (const text of [id, name, namespace, ...layers.map(contentOf), ...manifests.map((source) => source.text)]) {
+  for (const text of [id, name, namespace, ...layers.map(layerText), ...manifests.map((source) => source.text)]) {
     for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
   }
   return hash;

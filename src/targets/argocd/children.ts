@@ -4,9 +4,9 @@ import { renderRelease } from '../../chart/render.ts';
 import type { Rendering } from '../../chart/rendering.ts';
 import { FathomError } from '../../model/errors.ts';
 import { remembered } from '../../model/memo.ts';
-import type { Layer } from '../../values/layer.ts';
-import { encodeJson } from '../../yaml/json.ts';
+import { layerText } from '../../values/layer-text.ts';
 import { asFailure } from '../fleet/fleet.ts';
+import type { Loading } from '../options.ts';
 import type { Application, Declaration } from './application.ts';
 import { API_VERSION, readApplications } from './objects.ts';
 
@@ -22,17 +22,14 @@ const mentionsApi = (chart: Chart): boolean =>
     );
   });
 
-const textOf = (layer: Layer): string =>
-  layer.form === 'text' ? layer.source.text : layer.form === 'flag' ? layer.argument : encodeJson(layer.values);
-
 /** The release itself cannot be rendered. Its message stays out, since only a traced render can mask it. */
 export class ParentFailure extends FathomError {}
 
-function renderIfParent(release: Release, traced: boolean): Rendering | undefined {
+function renderIfParent(release: Release, { traced = true, world }: Loading): Rendering | undefined {
   try {
-    const isInValues = () => release.layers.some((layer) => textOf(layer).includes(API_VERSION));
+    const isInValues = () => release.layers.some((layer) => layerText(layer).includes(API_VERSION));
     return release.chart && (mentionsApi(release.chart()) || isInValues())
-      ? renderRelease(release, { traced })
+      ? renderRelease(release, { traced, world })
       : undefined;
   } catch (error) {
     throw new ParentFailure('its chart does not render', { cause: asFailure(error) });
@@ -40,13 +37,13 @@ function renderIfParent(release: Release, traced: boolean): Rendering | undefine
 }
 
 /** The Applications and ApplicationSets that a release deploys. A chart is rendered only if it can hold any. */
-export function childrenOf(release: Release, parent: Application | undefined, traced: boolean): Declaration[] {
+export function childrenOf(release: Release, parent: Application | undefined, loading: Loading): Declaration[] {
   const upstream = release.upstream ?? [];
   const raw = release.manifests.flatMap(readApplications).map((object) => ({ object, parent, upstream }));
-  const rendering = renderIfParent(release, traced);
+  const rendering = renderIfParent(release, loading);
   if (!rendering) return raw;
   const { documents, merged } = rendering;
-  const behind = traced ? [...upstream, merged] : upstream;
+  const behind = [...upstream, merged];
   const rendered = documents
     .filter(({ role }) => role === 'manifest' || role === 'hook')
     .flatMap(({ source, text, spans }) => readApplications({ name: `the output of ${source.name}`, text, spans }));

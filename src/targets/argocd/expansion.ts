@@ -146,7 +146,7 @@ export class Expansion {
     }
     return releases.flatMap((release) => {
       try {
-        const children = needsChildren ? childrenOf(release, application, fleet.options.traced !== false) : [];
+        const children = needsChildren ? childrenOf(release, application, fleet.options) : [];
         if (isWanted) this.#releases.push(release);
         return children;
       } catch (error) {

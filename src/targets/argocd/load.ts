@@ -76,7 +76,7 @@ export async function loadParentChart(options: TargetOptions, config: Config, ho
   const app = options.name ?? chart.chart!().metadata.name;
   const root = { ...chart, id: `${cluster}/${app}`, cluster, app, settings: fleet.settingsOf(cluster) };
   try {
-    const declarations = childrenOf(root, undefined, options.traced !== false);
+    const declarations = childrenOf(root, undefined, options);
     if (declarations.length > 0) return await new Expansion(installation).run(declarations, [], root);
   } catch (error) {
     if (error instanceof ParentFailure) return { kind: 'argocd', releases: [root], inactive: [], failures: [] };

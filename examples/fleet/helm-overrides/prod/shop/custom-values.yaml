@@ -1,0 +1,3 @@
+replicas: 6
+image:
+  tag: 1.5.2
