@@ -51,6 +51,18 @@ const SHORTEST_SCRUBBED = 4;
 const isMaskable = (value: Value): boolean =>
   canBeSecret(value) || typeof value === 'boolean' || value instanceof GoStruct;
 
+const HOLDS_VALUES = /^kind: *["']?Application/m;
+
+/** An Application's file holds values, which no trace marks while it is only another Application's manifest. */
+function coversByName(text: string): Cover[] {
+  const source = { name: '', text };
+  return maskSource(source, []).flatMap((masked, i) => {
+    const line = lineText(source, i + 1);
+    const [start, kept] = [lineStarts(source)[i]!, masked.indexOf(MASK)];
+    return masked === line ? [] : [{ start: start + kept, end: start + line.length, mask: masked.slice(kept) }];
+  });
+}
+
 export class MaskedSecrets implements Secrets {
   private readonly origins: ReadonlySet<Origin>;
   private readonly match: Matcher;
@@ -111,6 +123,7 @@ export class MaskedSecrets implements Secrets {
       if (role === 'raw')
         for (const found of text.matchAll(EMBEDDED_PASSWORD))
           covers.push({ start: found.index, end: found.index + found[0].length, mask: MASK });
+      if (role === 'raw' && HOLDS_VALUES.test(text)) covers.push(...coversByName(text));
       covers.sort((a, b) => a.start - b.start || b.end - a.end);
       this.manifestCovers.set(manifest, covers);
     }

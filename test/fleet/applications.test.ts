@@ -1,0 +1,158 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { Analysis, blame, render, why } from '../../src/index.ts';
+import { fathom, folderWith } from '../support/cli.ts';
+import { chartYaml } from '../support/releases.ts';
+import { application, configMap, echoChart, openApp, REPO, source, valuesOf } from './support.ts';
+
+const withHelm = (helm, fields = {}) => application('shop', { source: source({ helm, ...fields }) });
+const winnerOf = (release, key) => why(new Analysis(release), key).chain[0];
+
+test.each([
+  [{ kustomize: {} }, {}, 'Fathom does not render Kustomize sources'],
+  [{ plugin: { name: 'x' } }, {}, 'Fathom does not run config management plugins'],
+  [{ path: 'k' }, { 'k/kustomization.yaml': '' }, 'k is a Kustomize source, which Fathom does not render'],
+  [{ path: 'j' }, { 'j/a.jsonnet': '{}' }, 'j/a.jsonnet is Jsonnet, which Fathom does not render'],
+  [{ path: 'd' }, { 'd/a.yaml': `${configMap('a')}---\nb: 1\n` }, 'd/a.yaml holds a document without a kind'],
+  [{ path: '../up' }, {}, '../up leads outside the repository'],
+  [{ repoURL: 'https://me:pw@other.example.com/x' }, {}, 'no local checkout is known for https://other.example.com/x'],
+  [{ helm: { valueFiles: 'a.yaml' } }, {}, 'spec.source.helm.valueFiles must be a list'],
+  [{ helm: { parameters: [{ name: 'a', value: 1 }] } }, {}, 'spec.source.helm.parameters[0].value must be text'],
+])('the source %j is refused', async (fields, files, message) => {
+  expect((await openApp(application('shop', { source: source(fields) }), files)).errors).toEqual([message]);
+});
+
+test.each([
+  [{ values: 'x: 0\na: 1\n' }, 'inline-values', 'a: 1'],
+  [{ valuesObject: { x: 0, a: 1 } }, 'values-object', 'a: 1'],
+  [{ parameters: [{ name: 'a', value: 'b' }] }, 'parameter', 'value: b'],
+  [{ fileParameters: [{ name: 'a', path: 'Chart.yaml' }] }, 'file-parameter', 'path: Chart.yaml'],
+])('%j has its origin in the Application, also with a BOM and CRLF', async (helm, layer, written) => {
+  const lines = withHelm(helm).split('\n');
+  const line = lines.findIndex((text) => text.trim() === written) + 1;
+  const expected = { layer, file: 'app.yaml', line, column: lines[line - 1].indexOf(written) + 1 };
+  for (const text of [lines.join('\n'), `\ufeff${lines.join('\r\n')}`]) {
+    expect(winnerOf((await openApp(text)).releases[0], 'a')).toMatchObject(expected);
+  }
+});
+
+test('why says that valuesObject hides values', () => {
+  const folder = folderWith({ ...echoChart('shop'), 'app.yaml': withHelm({ values: 'a: 1\n', valuesObject: {} }) });
+  expect(fathom(folder, ['why', 'a', 'app.yaml', '--repo-map', `${REPO}=.`]).stdout).toContain(
+    'Ignored\n  app.yaml:15\n    valuesObject hides values: Argo CD never merges the two  app.yaml:16\n',
+  );
+});
+
+test('an override file matches names in any case, clears nothing, and inherits by index', async () => {
+  const { releases } = await openApp(
+    withHelm({ releaseName: 'kept', parameters: [{ name: 'a', value: '1', forceString: true }] }),
+    {
+      'shop/.argocd-source.yaml': 'Helm:\n  releaseName: null\n  PARAMETERS: [{name: b, value: "2"}]\n',
+    },
+  );
+  expect([releases[0].name, valuesOf(releases[0])]).toEqual(['kept', { b: '2' }]);
+  expect(winnerOf(releases[0], 'b')).toMatchObject({ file: 'shop/.argocd-source.yaml', line: 3 });
+});
+
+test("a repoURL is the checkout's remote, and another revision is noted", async () => {
+  const git = {
+    '.git/config': '[remote "origin"]\n\turl = git@git.example.com:Infra\n',
+    '.git/HEAD': 'ref: refs/heads/main\n',
+    '.git/packed-refs': `${'abc12'.repeat(8)} refs/heads/main\n`,
+    'fathom.yaml': '{helmVersion: 4, kubeVersion: 1.30, apiVersions: []}',
+  };
+  const helm = { parameters: [{ name: 'at', value: '$ARGOCD_APP_REVISION_SHORT' }] };
+  const at = (targetRevision) => openApp(withHelm(helm, { targetRevision }), git, { repoMap: [] });
+  expect(valuesOf((await at('main')).releases[0])).toEqual({ at: 'abc12ab' });
+  expect((await at('main')).notices).toEqual([]);
+  expect((await at('v2')).notices).toEqual([`note: ${REPO} is pinned to v2, but the working tree in . is rendered`]);
+});
+
+test.each([
+  ['shop/link.yaml', { helm: { valueFiles: ['link.yaml'] } }],
+  ['shop/templates/link.yaml', {}],
+  ['raw/link.yaml', { path: 'raw' }],
+])('the link %s cannot leave the repository', (link, fields) => {
+  const app = application('shop', { source: source(fields) });
+  const folder = folderWith({
+    ...echoChart('repo/shop'),
+    'repo/raw/a.txt': '',
+    'out.yaml': configMap('x'),
+    'app.yaml': app,
+  });
+  symlinkSync(join(folder, 'out.yaml'), join(folder, 'repo', link));
+  const { status, stderr } = fathom(folder, ['template', 'app.yaml', '--repo-map', `${REPO}=repo`]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining(`${link} leads outside the repository`)]);
+});
+
+test('two charts are two releases, and the later object is kept', async () => {
+  const sources = [source({ helm: { values: 'a: 1' } }), source({ helm: { values: 'a: 2' } })];
+  const { releases, ids, notices } = await openApp(application('shop', { sources }));
+  expect(ids).toEqual(['prod/shop', 'prod/shop#2']);
+  expect([render(releases[0]).trim(), valuesOf(releases[1])]).toEqual(['', { a: 2 }]);
+  expect(notices.at(-1)).toBe('warning: prod/shop: several sources give ConfigMap default/shop; the last one is kept');
+});
+
+test.each([
+  [{ server: 'https://kubernetes.default.svc' }, 'in-cluster'],
+  [{ server: 'https://known.example.com/' }, 'known'],
+  [{ server: 'https://other.example.com' }, 'other.example.com'],
+])('the destination %j is the cluster %s', async (destination, cluster) => {
+  const files = { 'fathom.yaml': 'clusters: {known: {server: "https://known.example.com"}}' };
+  expect((await openApp(application('shop', { destination }), files)).ids).toEqual([`${cluster}/shop`]);
+});
+
+test('two different Applications cannot share a name', async () => {
+  const { ids, errors } = await openApp([application('shop'), application('shop'), withHelm({})].join('---\n'));
+  expect([ids, errors]).toEqual([['prod/shop'], ['two different Applications are named shop']]);
+});
+
+const PARENT = {
+  ...echoChart('shop'),
+  'root/Chart.yaml': chartYaml('root'),
+  'root/values.yaml': 'size: 3\ndb:\n  password: hunter2-hunter2\n',
+  'root/templates/app.yaml': withHelm({ values: 'replicas: {{ .Values.size }}\ndsn: x{{ .Values.db.password }}\n' }),
+  'app.yaml': application('root', { source: source({ path: 'root' }) }),
+};
+
+test("a child's value leads through the parent's template into its values, and secrets stay masked", async () => {
+  const { releases, ids } = await openApp('', PARENT);
+  expect(ids).toEqual(['prod/root', 'prod/shop']);
+  expect(winnerOf(releases[1], 'replicas')).toMatchObject({
+    file: 'root/templates/app.yaml',
+    line: 15,
+    via: [{ key: 'size', file: 'root/values.yaml', line: 1 }],
+  });
+  const child = new Analysis(releases[1]);
+  expect(JSON.stringify([why(child, 'dsn'), blame(child)])).not.toContain('hunter2');
+  expect(valuesOf(releases[1]).dsn).toBe('xhunter2-hunter2');
+});
+
+test('a credential in a child that is a raw manifest stays masked', async () => {
+  const helm = { values: 'password: hunter2-a\n', parameters: [{ name: 'db.password', value: 'hunter2-b' }] };
+  const { releases } = await openApp(application('root', { source: source({ path: 'apps' }) }), {
+    'apps/shop.yaml': withHelm(helm),
+  });
+  const analyses = releases.map((release) => new Analysis(release));
+  expect(JSON.stringify(analyses.map((one) => [blame(one), why(one, 'password'), why(one, 'db')]))).not.toContain(
+    'hunter2',
+  );
+});
+
+test('a chart is an app of apps under a fleet flag, and so is its output on stdin', () => {
+  const folder = folderWith(PARENT);
+  const flags = ['--app', 'shop', '--repo-map', `${REPO}=.`];
+  const direct = fathom(folder, ['template', 'root', '--set', 'size=7', ...flags]);
+  const input = fathom(folder, ['template', 'root', '--set', 'size=7']).stdout;
+  expect(direct.stdout).toContain('"replicas":7}');
+  expect(fathom(folder, ['template', '-', ...flags], { input })).toEqual(direct);
+});
+
+test('an app that is not found names the parents that failed', async () => {
+  const files = { ...PARENT, 'root/values.yaml': '' };
+  await expect(openApp('', files, { app: ['shop'] })).rejects.toMatchObject({
+    message: 'there is no app "shop"',
+    notes: [{ message: 'it may come from prod/root, but its chart does not render' }],
+  });
+});
