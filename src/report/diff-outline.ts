@@ -56,7 +56,7 @@ function causeEntry(cause: Cause): Entry {
     ? `${key} ${before && after && edit === 'added' ? `replaces that of ${sourceOf(before)}` : edit}`
     : `${key}: ${shown(before)} → ${shown(after)}`;
   const remark =
-    cause.kind === 'default' ? ' (chart default)' : edit === 'removed' && !isWhole ? ' (line removed)' : '';
+    cause.kind === 'default' ? ' (chart default)' : edit === 'removed' && !isWhole ? ' (no longer set here)' : '';
   return { where: sourceOf(own), what: what + remark, details: [] };
 }
 

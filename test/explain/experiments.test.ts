@@ -1,12 +1,12 @@
 // Changes one value at a time, and checks the explanations against what really happens to the manifests.
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { parseAllDocuments } from 'yaml';
 import { visitEntries } from '../../src/explain/value-tree.ts';
 import { Analysis, blame, openTarget, render, why } from '../../src/index.ts';
 import { formatKey } from '../../src/values/key-path.ts';
 import { encodeJson } from '../../src/yaml/json.ts';
 import { ROOT } from '../support/cli.ts';
+import { isAtOrBelow, renderedFields } from '../support/fields.ts';
 
 const SHOP = join(ROOT, 'examples/shop');
 const TARGETS = {
@@ -17,19 +17,6 @@ const TARGETS = {
 
 const releaseOf = async (options) => (await openTarget(options)).releases[0];
 
-/** Every scalar and empty collection of a render, by `Kind/name:path`. */
-function fieldsOf(text) {
-  const fields = new Map();
-  const visit = (resource, value, path) => {
-    const entries = value && typeof value === 'object' ? Object.entries(value) : [];
-    if (entries.length === 0) fields.set(`${resource}:${formatKey(path)}`, JSON.stringify(value));
-    for (const [key, item] of entries) visit(resource, item, [...path, Array.isArray(value) ? Number(key) : key]);
-  };
-  for (const object of parseAllDocuments(text).map((document) => document.toJS()))
-    visit(`${object.kind}/${object.metadata.name}`, object, []);
-  return fields;
-}
-
 /** Another value of the same shape. A map or list gets every scalar in it changed. */
 function altered(value) {
   if (Array.isArray(value)) return value.map(altered);
@@ -38,16 +25,11 @@ function altered(value) {
   return typeof value === 'boolean' ? !value : typeof value === 'number' ? value + 1 : `${value}x`;
 }
 
-const covers = (reach, field) => {
-  const name = `${reach.resource}:${reach.field}`;
-  return field === name || (reach.field ? [`${name}.`, `${name}[`] : [name]).some((prefix) => field.startsWith(prefix));
-};
-
 describe.each(Object.entries(TARGETS))('%s', async (_, options) => {
   const release = await releaseOf(options);
   const analysis = new Analysis(release, { showSecrets: true });
   const text = render(release);
-  const before = fieldsOf(text);
+  const before = renderedFields(text);
   const { lines } = blame(analysis);
   const entries = [];
   visitEntries(analysis.merged.values, ({ path, value }) => {
@@ -61,16 +43,16 @@ describe.each(Object.entries(TARGETS))('%s', async (_, options) => {
   });
 
   test.each(entries)('why %s names the fields that change with it', async (key, value) => {
-    const after = fieldsOf(await renderWith(key, altered(value)));
+    const after = renderedFields(await renderWith(key, altered(value)));
     const { reaches, reasons } = why(analysis, key);
     const changed = [...before.keys()].filter((field) => after.get(field) !== before.get(field));
     const added = [...after.keys()].filter((field) => !before.has(field));
     const hasSwitch = /true|false|""/.test(JSON.stringify(value));
     // Other values may move along in a list or behind a flipped switch; a plain change must be explained in full.
-    const unexplained = changed.filter((field) => !reaches.some((reach) => covers(reach, field)));
+    const unexplained = changed.filter((field) => !reaches.some((reach) => isAtOrBelow(reach, field)));
     expect(added.length > 0 && hasSwitch ? [] : unexplained).toEqual([]);
     if (added.length > 0 && typeof value === 'boolean') expect(reasons.map(({ kind }) => kind)).toContain('keeps-out');
-    const idle = reaches.filter((reach) => reach.how === 'value' && !changed.some((field) => covers(reach, field)));
+    const idle = reaches.filter((reach) => reach.how === 'value' && !changed.some((field) => isAtOrBelow(reach, field)));
     expect(idle).toEqual([]);
   });
 

@@ -3,6 +3,7 @@ import { dependenciesOf, leavesOf } from '../../model/dependencies.ts';
 import type { Place } from '../../model/source.ts';
 import { placeInSpan, spanIndexAt } from '../../model/spans.ts';
 import type { Leaf, Span, Trace } from '../../model/trace.ts';
+import type { KeyPath } from '../../model/value.ts';
 import type { Analysis } from '../analysis.ts';
 import { spansOfLine } from '../blame.ts';
 import type { Manifest } from '../manifest.ts';
@@ -92,7 +93,9 @@ export class Attribution {
       () => [...this.inData(parts), ...this.inPrintingLines(parts)],
       () => this.inReads(parts),
       () => [...this.inConditions(parts, ValueEdits.flipsTruth), ...this.inEarlierText(parts)],
-      () => [...this.inConditions(parts, () => true), ...this.inConditionLines(parts)],
+      () => this.inConditions(parts, () => true),
+      () => parts.flatMap(({ side, span }) => (span.calls ? this.files.justAbove(span.source!, span.offset, side) : [])),
+      () => this.inConditionLines(parts),
       () => this.inSkippedBlocks(evidence),
       () =>
         parts
@@ -174,14 +177,9 @@ export class Attribution {
     return parts.flatMap(({ side, span }) => {
       const { merged, rendering } = this.analyses[side];
       const paths = [...dependenciesOf(span.from).from].flatMap((leaf) => (leaf.kind === 'origin' ? [leaf.path] : []));
-      const wayDown = paths.flatMap((path) =>
-        path.map((_, depth) => originAt(merged!.values, path.slice(0, path.length - depth))),
-      );
-      const edits = wayDown.flatMap((origin) => {
-        const place = origin && rendering!.log!.reads.get(origin);
-        return place ? this.editsAt(place, side) : [];
-      });
-      return edits.slice(0, 1);
+      const readOf = (path: KeyPath) => rendering!.log!.reads.get(originAt(merged!.values, path)!);
+      const places = paths.flatMap((path) => path.map((_, depth) => readOf(path.slice(0, depth + 1))).findLast(Boolean) ?? []);
+      return places.flatMap((place) => this.editsAt(place, side));
     });
   }
 

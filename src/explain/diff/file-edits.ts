@@ -88,6 +88,12 @@ export class FileEdits {
     return hunk ? [hunk.cause] : [];
   }
 
+  /** The edits between the start of a named template and an offset in it, where its variables are made. */
+  justAbove(source: Source, offset: number, side: SideName): FileCause[] {
+    const start = source.text.lastIndexOf(' define "', offset);
+    return start < 0 ? [] : this.at(source, start, offset, side);
+  }
+
   /** All edits of the files that pass `test`. */
   of(test: (kind: FileCause['kind'], name: string) => boolean): FileCause[] {
     const files = this.edited.filter(({ kind, sources }) => test(kind, (sources.after ?? sources.before)!.name));

@@ -1,0 +1,5 @@
+environments:
+  default:
+    values:
+      - env/*.yaml
+      - zone: north
