@@ -39,7 +39,8 @@ metadata: {name: data}
 `;
 const FILES = {
   'chart/Chart.yaml': chartYaml('demo'),
-  'chart/values.yaml': 'count: 1\ntier: web\nstorage: true\npassword: first-secret\nnote: a\nconfig: |\n  a\n  b\n  c\nenv: [{name: A, value: "1"}, {name: B, value: "2"}]\n',
+  'chart/values.yaml':
+    'count: 1\ntier: web\nstorage: true\npassword: first-secret\nnote: a\nconfig: |\n  a\n  b\n  c\nenv: [{name: A, value: "1"}, {name: B, value: "2"}]\n',
   'chart/templates/app.yaml': APP,
   'user.yaml': 'count: 2\n',
 };
@@ -62,10 +63,18 @@ test('a change stands under its edit', () => {
 });
 
 test('list items go by name, and texts by line', () => {
-  const folder = folderWith({ ...FILES, 'more.yaml': 'env: [{name: B, value: "3"}, {name: A, value: "1"}]\nconfig: |\n  a\n  x\n  c\n' });
+  const folder = folderWith({
+    ...FILES,
+    'more.yaml': 'env: [{name: B, value: "3"}, {name: A, value: "1"}]\nconfig: |\n  a\n  x\n  c\n',
+  });
   expect(changesIn(diff(folder, '-o', 'json', '--with', '-f', 'more.yaml'))).toEqual(
     expect.arrayContaining([
-      expect.objectContaining({ label: 'spec.template.spec.env[name=B].value', field: 'spec.template.spec.env[0].value', before: '2', after: '3' }),
+      expect.objectContaining({
+        label: 'spec.template.spec.env[name=B].value',
+        field: 'spec.template.spec.env[0].value',
+        before: '2',
+        after: '3',
+      }),
       expect.objectContaining({ label: 'spec.template.spec.env', kind: 'reordered' }),
       expect.objectContaining({ field: 'spec.template.spec.config', lines: { removed: ['b'], added: ['x'] } }),
       expect.objectContaining({ noise: 'checksum' }),
@@ -74,10 +83,15 @@ test('list items go by name, and texts by line', () => {
 });
 
 test.each([
-  ['fullnameOverride=other', 'StatefulSet/other renamed\n    the old object is deleted and a new one made; the new one starts with empty volumes'],
+  [
+    'fullnameOverride=other',
+    'StatefulSet/other renamed\n    the old object is deleted and a new one made; the new one starts with empty volumes',
+  ],
   ['tier=api', 'StatefulSet/app changed\n    spec.selector is immutable'],
   ['storage=false', 'PersistentVolumeClaim/data removed\n    its data can be deleted with it'],
-])('%s is dangerous', (setting, warning) => expect(withSet(setting).stdout).toContain(`Dangerous changes\n  ${warning}`));
+])('%s is dangerous', (setting, warning) =>
+  expect(withSet(setting).stdout).toContain(`Dangerous changes\n  ${warning}`),
+);
 
 test.each(['text', 'json', 'markdown'])('a changed secret shows in %s as changed and no more', (format) => {
   for (const more of [[], ['--values-only']]) {
@@ -98,7 +112,9 @@ describe('an upgrade of the chart', () => {
 
   test('starts with the overrides that it kills, and folds version labels', () => {
     const { stdout } = upgrade();
-    expect(stdout).toMatch(/^Overrides that had an effect and now have none\n {2}user.yaml:1 {2}count: no template reads it\n {4}StatefulSet\/app spec.replicas goes from 2 to 1\n/);
+    expect(stdout).toMatch(
+      /^Overrides that had an effect and now have none\n {2}user.yaml:1 {2}count: no template reads it\n {4}StatefulSet\/app spec.replicas goes from 2 to 1\n/,
+    );
     expect(stdout).toContain('next/values.yaml:5  note: "a" → "b" (chart default)');
     expect(stdout).toMatch(/1 version label changed too; --all shows them.\n3 differences.\n$/);
     expect(upgrade('--all').stdout).toContain('next/Chart.yaml:3  file edited: version: 0.2.0');
@@ -116,20 +132,37 @@ test("Markdown keeps users' text in code", () => {
 });
 
 test('each option after --vs replaces its namesake, and the rest carries over', () => {
-  const changes = changesIn(fathom(join(ROOT, 'examples/helmfile'), ['diff', '--release', 'storefront', '-e', 'staging', '--vs', '-e', 'prod', '-o', 'json']));
+  const changes = changesIn(
+    fathom(join(ROOT, 'examples/helmfile'), [
+      'diff',
+      '--release',
+      'storefront',
+      '-e',
+      'staging',
+      '--vs',
+      '-e',
+      'prod',
+      '-o',
+      'json',
+    ]),
+  );
   expect(new Set(changes.map(({ release }) => release))).toEqual(new Set(['storefront']));
   expect(changes).toContainEqual(expect.objectContaining({ field: 'spec.replicas', before: 1, after: 3 }));
 });
 
 describe('a fleet', () => {
-  const clusters = Array.from({ length: 40 }, (_, i) => [`helm-overrides/c${i}/web/custom-values.yaml`, `name: web-${i}\n`]);
+  const clusters = Array.from({ length: 40 }, (_, i) => [
+    `helm-overrides/c${i}/web/custom-values.yaml`,
+    `name: web-${i}\n`,
+  ]);
   const fleet = () =>
     commitAll(
       folderWith({
         ...Object.fromEntries(clusters),
         'helm-templates/web/Chart.yaml': chartYaml('web'),
         'helm-templates/web/values.yaml': 'size: 1\n',
-        'helm-templates/web/templates/pod.yaml': 'apiVersion: v1\nkind: Pod\nmetadata: {name: {{ .Values.name }}}\nsize: {{ .Values.size }}\n',
+        'helm-templates/web/templates/pod.yaml':
+          'apiVersion: v1\nkind: Pod\nmetadata: {name: {{ .Values.name }}}\nsize: {{ .Values.size }}\n',
       }),
     );
 
@@ -146,10 +179,17 @@ describe('a fleet', () => {
     rmSync(join(folder, 'helm-overrides/c1'), { recursive: true });
     mkdirSync(join(folder, 'helm-overrides/new/web'), { recursive: true });
     symlinkSync('../../c2/web/custom-values.yaml', join(folder, 'helm-overrides/new/web/custom-values.yaml'));
-    writeFileSync(join(folder, 'helm-overrides/c3/web/quota.yaml'), 'apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: q}\n');
+    writeFileSync(
+      join(folder, 'helm-overrides/c3/web/quota.yaml'),
+      'apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: q}\n',
+    );
     const result = fathom(folder, ['diff', '--base', 'HEAD', '-o', 'json']);
     expect(JSON.parse(result.stdout).releases).toMatchObject({ compared: 41, rendered: 3 });
-    expect(changesIn(result).map(({ release, kind, resource }) => `${release} ${kind} ${resource}`.trim()).sort()).toEqual([
+    expect(
+      changesIn(result)
+        .map(({ release, kind, resource }) => `${release} ${kind} ${resource}`.trim())
+        .sort(),
+    ).toEqual([
       'c1/web removed',
       'c1/web removed Pod/web-1',
       'c3/web added ResourceQuota/q',
@@ -157,7 +197,9 @@ describe('a fleet', () => {
       'new/web added Pod/web-2',
     ]);
     expect(fathom(folder, ['diff', '--base', 'HEAD', '--cluster', 'new']).stdout).toContain('+ release new/web');
-    expect(fathom(folder, ['diff', '--cluster', 'c4', '--vs', '--cluster', 'c5']).stdout).toContain('metadata.name: "web-4" → "web-5"');
+    expect(fathom(folder, ['diff', '--cluster', 'c4', '--vs', '--cluster', 'c5']).stdout).toContain(
+      'metadata.name: "web-4" → "web-5"',
+    );
   });
 });
 
@@ -168,5 +210,8 @@ test.each([
   [['--base', 'HEAD', '--ignore', 'a[x'], 'cannot read --ignore a[x'],
   [['--with', '--set', 'config=null'], '(after): wrong type for value'],
 ])('%j fails', (args, message) => {
-  expect(diff(commitAll(folderWith(FILES)), ...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+  expect(diff(commitAll(folderWith(FILES)), ...args)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(message),
+  });
 });

@@ -52,7 +52,9 @@ describe.each(Object.entries(TARGETS))('%s', async (_, options) => {
     const unexplained = changed.filter((field) => !reaches.some((reach) => isAtOrBelow(reach, field)));
     expect(added.length > 0 && hasSwitch ? [] : unexplained).toEqual([]);
     if (added.length > 0 && typeof value === 'boolean') expect(reasons.map(({ kind }) => kind)).toContain('keeps-out');
-    const idle = reaches.filter((reach) => reach.how === 'value' && !changed.some((field) => isAtOrBelow(reach, field)));
+    const idle = reaches.filter(
+      (reach) => reach.how === 'value' && !changed.some((field) => isAtOrBelow(reach, field)),
+    );
     expect(idle).toEqual([]);
   });
 

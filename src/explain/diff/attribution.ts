@@ -94,7 +94,8 @@ export class Attribution {
       () => this.inReads(parts),
       () => [...this.inConditions(parts, ValueEdits.flipsTruth), ...this.inEarlierText(parts)],
       () => this.inConditions(parts, () => true),
-      () => parts.flatMap(({ side, span }) => (span.calls ? this.files.justAbove(span.source!, span.offset, side) : [])),
+      () =>
+        parts.flatMap(({ side, span }) => (span.calls ? this.files.justAbove(span.source!, span.offset, side) : [])),
       () => this.inConditionLines(parts),
       () => this.inSkippedBlocks(evidence),
       () =>
@@ -178,7 +179,9 @@ export class Attribution {
       const { merged, rendering } = this.analyses[side];
       const paths = [...dependenciesOf(span.from).from].flatMap((leaf) => (leaf.kind === 'origin' ? [leaf.path] : []));
       const readOf = (path: KeyPath) => rendering!.log!.reads.get(originAt(merged!.values, path)!);
-      const places = paths.flatMap((path) => path.map((_, depth) => readOf(path.slice(0, depth + 1))).findLast(Boolean) ?? []);
+      const places = paths.flatMap(
+        (path) => path.map((_, depth) => readOf(path.slice(0, depth + 1))).findLast(Boolean) ?? [],
+      );
       return places.flatMap((place) => this.editsAt(place, side));
     });
   }

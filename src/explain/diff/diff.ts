@@ -1,7 +1,8 @@
 import type { Release } from '../../chart/release.ts';
+import { leavesOf } from '../../model/dependencies.ts';
 import { remembered } from '../../model/memo.ts';
 import { fixedWorld, type World } from '../../model/world.ts';
-import type { Target } from '../../targets/target.ts';
+import type { InactiveRelease, Target } from '../../targets/target.ts';
 import { formatKey, valueAt } from '../../values/key-path.ts';
 import { Analysis } from '../analysis.ts';
 import { locate } from '../citation.ts';
@@ -16,6 +17,7 @@ import { changedObjects } from './objects.ts';
 import { type Pair, pairUp } from './pairing.ts';
 import { haveSameInputs } from './same-inputs.ts';
 import { type Cause, type Change, type DeadOverride, type Diff, onBoth, SIDES, type Sides } from './types.ts';
+import { ValueEdits } from './value-edits.ts';
 
 export interface DiffOptions {
   /** Compares the merged values instead of the manifests. */
@@ -163,13 +165,26 @@ function wholeRelease(
   const description = off
     ? `release ${id} ${analyses.after ? 'was' : 'is now'} off: ${off.reason}`
     : `release ${id} is ${kind}`;
-  const causes = [{ ...settingCause(description), file, line }];
+  const switches = off ? switchEdits((analyses.after ?? analyses.before)!, off, kind) : [];
+  const causes = switches.length > 0 ? switches : [{ ...settingCause(description), file, line }];
   const objects = valuesOnly ? [] : changedObjects(analyses).flatMap((pair) => objectChanges(pair, analyses, ignored));
   const changes = [{ resource: '', field: '', label: '', kind } as const, ...objects.map(({ change }) => change)];
   return changes.map((change) => ({
     change: { release: id, ...change, ...(isAcrossDeployments && { danger: undefined }) },
     causes,
   }));
+}
+
+/** The edits of state values that switched a helmfile's release on or off. */
+function switchEdits({ release, secrets }: Analysis, off: InactiveRelease, kind: 'added' | 'removed'): Cause[] {
+  if (!release.state || !off.state) return [];
+  const states =
+    kind === 'added' ? { before: off.state, after: release.state } : { before: release.state, after: off.state };
+  const edits = new ValueEdits(onBoth(states, ({ tree }) => ({ tree, earlier: [], secrets })));
+  const seen = SIDES.flatMap((side) =>
+    states[side].switches.flatMap(({ trace }) => leavesOf(trace)).flatMap((leaf) => edits.seenThrough(leaf, side)),
+  );
+  return [...new Set(seen)].flatMap((edit) => edits.causesOf(edit));
 }
 
 /** An edit is the same in every release, whatever it overrides there. */
