@@ -29,7 +29,12 @@ export interface StateTree {
   readonly layers: readonly StateLayer[];
   /** Of the helmfile, its bases and its environment's files. */
   readonly runs: readonly TemplateRun[];
+  /** That of the helmfile which names this one, and may hand it values. */
+  readonly parent?: StateTree;
 }
+
+/** A tree and those above it. */
+export const lineageOf = (tree: StateTree | undefined): StateTree[] => (tree ? [tree, ...lineageOf(tree.parent)] : []);
 
 /** One field of a release's entry in its helmfile. */
 export interface DeclaredField {

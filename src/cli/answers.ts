@@ -5,7 +5,7 @@ import type { Style } from '../report/style.ts';
 import { jsonText, printable } from '../report/text.ts';
 import type { Target } from '../targets/target.ts';
 import type { ExitStatus, Invocation } from './command.ts';
-import { printProblem } from './failures.ts';
+import { describeLoadFailure, printProblem } from './failures.ts';
 import { terminalStyle } from './terminal.ts';
 
 export interface Failure {
@@ -19,8 +19,11 @@ export interface Answers<Answer> {
 }
 
 /** Those of loading the target, and those of the given analyses. */
-export const failuresOf = (target: Target, analyses: readonly Analysis[] = []): Failure[] => [
-  ...target.failures.map(({ id, error }) => ({ id, problem: describeFailure(error) })),
+export const failuresOf = (target: Target, { options }: Invocation, analyses: readonly Analysis[] = []): Failure[] => [
+  ...target.failures.map(({ id, error }) => ({
+    id,
+    problem: describeLoadFailure(error, options.showSecrets === true),
+  })),
   ...analyses.flatMap((analysis) =>
     analysis.failure ? [{ id: analysis.release.id, problem: describeFailure(analysis.failure, analysis) }] : [],
   ),
@@ -29,12 +32,12 @@ export const failuresOf = (target: Target, analyses: readonly Analysis[] = []): 
 /** Asks one question of every release. Each analysis is let go before the next, so a fleet needs the memory of one. */
 export function askEach<Answer>(
   target: Target,
-  { options }: Invocation,
+  invocation: Invocation,
   ask: (analysis: Analysis) => Answer | undefined,
 ): Answers<Answer> {
-  const failures = failuresOf(target);
+  const failures = failuresOf(target, invocation);
   const answers = target.releases.flatMap((release) => {
-    const analysis = new Analysis(release, { showSecrets: options.showSecrets === true });
+    const analysis = new Analysis(release, { showSecrets: invocation.options.showSecrets === true });
     const { id } = release;
     if (analysis.failure) failures.push({ id, problem: describeFailure(analysis.failure, analysis) });
     const answer = ask(analysis);

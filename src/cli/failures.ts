@@ -1,4 +1,5 @@
 import { describeFailure, type Problem } from '../explain/problem.ts';
+import { SHOWN_SECRETS } from '../explain/secrets/secrets.ts';
 import { writeTo } from '../host/write.ts';
 import { FathomError } from '../model/errors.ts';
 import { problemText } from '../report/problem.ts';
@@ -8,9 +9,12 @@ export function printProblem(problem: Problem, release?: string): void {
   writeTo(2, problemText(problem, terminalStyle('stderr'), release));
 }
 
+export const describeLoadFailure = (error: FathomError, showSecrets: boolean): Problem =>
+  describeFailure(error, showSecrets ? { merged: undefined, secrets: SHOWN_SECRETS } : undefined);
+
 /** For what stops a whole command. */
-export function printFailure(error: unknown): void {
-  if (error instanceof FathomError) printProblem(describeFailure(error));
+export function printFailure(error: unknown, showSecrets = false): void {
+  if (error instanceof FathomError) printProblem(describeLoadFailure(error, showSecrets));
   else if (process.env.FATHOM_DEBUG) writeTo(2, `${error instanceof Error ? error.stack : error}\n`);
   else {
     const message = `internal error: ${error instanceof Error ? error.message : error}`;

@@ -19,7 +19,7 @@ export async function run(words: readonly string[]): Promise<ExitStatus> {
   } catch (error) {
     if (error instanceof ClosedPipe) return 0;
     const { printFailure } = await import('./failures.ts');
-    printFailure(error);
+    printFailure(error, words.includes('--show-secrets'));
     return 2;
   }
 }

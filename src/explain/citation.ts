@@ -68,7 +68,10 @@ export function cite(leaf: Leaf, secrets: Secrets): Citation {
   if (leaf.kind === 'absent') return { key: formatKey(leaf.path), layer: 'unset', ...NOWHERE };
   if (leaf.kind === 'input') return { key: leaf.name, layer: leaf.input, ...NOWHERE };
   const { layer, place, value, via } = leaf;
-  const behind = [...dependenciesOf(via).from].map((earlier) => cite(earlier, secrets));
+  const behind = [...dependenciesOf(via).from]
+    // That a decrypted value comes from its own file goes without saying.
+    .filter((earlier) => earlier.kind !== 'input' || earlier.name !== layer.name)
+    .map((earlier) => cite(earlier, secrets));
   return {
     key: formatKey(leaf.path),
     layer: layer.kind,

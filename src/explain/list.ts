@@ -1,5 +1,5 @@
 import type { Release } from '../chart/release.ts';
-import type { StateTree } from '../chart/state.ts';
+import { lineageOf, type StateTree } from '../chart/state.ts';
 import { remembered } from '../model/memo.ts';
 import type { InactiveRelease, ReleaseIdentity, Target } from '../targets/target.ts';
 import { type Citation, citeAll, type Excerpt, excerptAt, mainLeaves } from './citation.ts';
@@ -43,7 +43,7 @@ function whyOff({ reason, place, state }: InactiveRelease, secrets: Secrets): Pa
 export function listReleases(target: Target, { showSecrets = false } = {}): ListedRelease[] {
   const known = new Map<StateTree | undefined, Secrets>();
   const secretsOf = ({ state }: ReleaseIdentity) =>
-    showSecrets ? SHOWN_SECRETS : remembered(known, state?.tree, () => new MaskedSecrets(state && [state.tree]));
+    showSecrets ? SHOWN_SECRETS : remembered(known, state?.tree, () => new MaskedSecrets(lineageOf(state?.tree)));
   const listed = (release: ReleaseIdentity, enabled: boolean): ListedRelease => ({
     ...nameOf(release),
     namespace: release.namespace,

@@ -2,11 +2,12 @@ import { InvalidManifestError } from '../chart/render.ts';
 import { TemplateError } from '../gotemplate/frame.ts';
 import { dependenciesOf } from '../model/dependencies.ts';
 import type { FathomError, Note } from '../model/errors.ts';
-import { SpansBuilder } from '../model/spans.ts';
+import { SpansBuilder, spanAt } from '../model/spans.ts';
 import type { Leaf } from '../model/trace.ts';
 import { GoMap } from '../model/value.ts';
 import { layersBehind } from '../targets/target.ts';
 import { formatKey } from '../values/key-path.ts';
+import { YamlError } from '../yaml/errors.ts';
 import type { Analysis } from './analysis.ts';
 import { claimsOn } from './chain.ts';
 import { type Excerpt, excerptAt, mainLeaves } from './citation.ts';
@@ -70,6 +71,11 @@ function maskedMessage(error: FathomError, secrets: Secrets): string {
   if (isInSecretText(error, secrets)) return `in the text given to tpl: ${HIDDEN_CAUSE}`;
   const tainted = error instanceof TemplateError ? error.args.filter(({ trace }) => secrets.taints(trace)) : [];
   let { message } = error;
+  // A YAML error may quote the text that it stopped at, such as a password that starts with *.
+  const { source, offset = 0 } = error.place ?? {};
+  if (error.cause instanceof YamlError && source?.spans && secrets.taints(spanAt(source.spans, offset)?.from)) {
+    message = message.replace(/(['"`]).*\w.*\1/s, MASK);
+  }
   for (const { value, trace } of tainted) {
     if (typeof value !== 'string' || !message.includes(value)) {
       message = message.replace(/(error calling \w+: ).*/s, `$1${HIDDEN_CAUSE}`);

@@ -1,5 +1,5 @@
 /** What the questions about Helmfile's state values share. */
-import { STATE_ROOT, type StateTree } from '../chart/state.ts';
+import { lineageOf, type ReleaseState, STATE_ROOT, type StateTree } from '../chart/state.ts';
 import type { Origin } from '../model/trace.ts';
 import type { KeyPath } from '../model/value.ts';
 import { startsWith, valueAt } from '../values/key-path.ts';
@@ -24,7 +24,13 @@ export function stateMatcher({ values }: StateTree, path: KeyPath): Matcher {
 export function stateSecrets(tree: StateTree, analyses: readonly Analysis[], showSecrets: boolean): Secrets {
   if (showSecrets) return SHOWN_SECRETS;
   return new MaskedSecrets(
-    [tree, ...analyses.flatMap(({ merged }) => merged ?? [])],
+    [...lineageOf(tree), ...analyses.flatMap(({ merged }) => merged ?? [])],
     analyses.flatMap(({ manifests }) => manifests),
   );
+}
+
+/** Whether a template asked for a key that the state values lack. */
+export function missesStateKey({ tree, runs }: ReleaseState, path: KeyPath): boolean {
+  const match = stateMatcher(tree, path);
+  return [...tree.runs, ...runs()].some(({ log }) => [...log.reads.keys()].some(match));
 }

@@ -1,4 +1,4 @@
-import type { ReleaseState, StateTree, TemplateRun } from '../chart/state.ts';
+import { lineageOf, type ReleaseState, type StateTree, type TemplateRun } from '../chart/state.ts';
 import { leavesOf } from '../model/dependencies.ts';
 import { hasEntries } from '../model/entry-trace.ts';
 import type { Place } from '../model/source.ts';
@@ -140,7 +140,7 @@ export function whyState(
   const match = stateMatcher(tree, path);
   const value = valueAt(tree.values, path);
   const ofTree = <Item extends ReleaseIdentity>(all: readonly Item[] = []) =>
-    all.filter(({ state }) => state?.tree === tree);
+    all.filter(({ state }) => (value === undefined ? state?.tree === tree : lineageOf(state?.tree).includes(tree)));
   const active = ofTree(target.releases);
   const resting = [
     ...ofTree(target.inactive).map((release) => ({ release, because: `is off (${release.reason})` })),

@@ -15,7 +15,7 @@ function stateReasonLines(reason: StateReason, style: Style): string[] {
   const at = (lead: string) => ('template' in reason ? placeLines(`${lead} at `, reason.template, '  ', style) : []);
   switch (reason.kind) {
     case 'switches-release':
-      return at(`It sets the release's ${reason.field} to ${reason.isOn ? 'on' : 'off'},`);
+      return at(`It switches the release ${reason.isOn ? 'on' : 'off'}`);
     case 'in-field':
       if (reason.how === 'value') return at(`It is in the release's ${printable(reason.field)}`);
       return at(

@@ -13,7 +13,7 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
   const format = outputFormat(invocation, ['text', 'json']);
   const target = await loadTarget({ ...targetOptions(invocation), isOnlyListed: true, acceptsAllOff: true }, host);
   const releases = listReleases(target, { showSecrets: options.showSecrets === true });
-  const failures = failuresOf(target);
+  const failures = failuresOf(target, invocation);
   if (format === 'json')
     return printJson(target, { answers: releases.map((answer) => ({ id: answer.id, answer })), failures });
   const style = terminalStyle('stdout', options);

@@ -1,9 +1,9 @@
 /** `why` and `values` for Helmfile's state values. */
 import { mergeValues } from '../../chart/merge.ts';
 import type { Release } from '../../chart/release.ts';
-import type { StateTree } from '../../chart/state.ts';
+import { lineageOf, type StateTree } from '../../chart/state.ts';
 import { Analysis } from '../../explain/analysis.ts';
-import { hasStateKey, stateSecrets } from '../../explain/state.ts';
+import { hasStateKey, missesStateKey, stateSecrets } from '../../explain/state.ts';
 import { listValues, valuesLines } from '../../explain/values.ts';
 import { isInvolved, whyState } from '../../explain/why-state.ts';
 import { writeTo } from '../../host/write.ts';
@@ -35,17 +35,23 @@ function hasChartKey(release: Release, path: KeyPath): boolean {
 /** Without `--state`, a key means the tree that has it, and the chart's where both do. */
 export function meansState(target: Target, path: KeyPath, { options, host }: Invocation): boolean {
   if (options.state) return true;
-  if (!target.states?.some((tree) => hasStateKey(tree, path))) return false;
+  const isSet = target.states?.some((tree) => hasStateKey(tree, path));
+  if (!isSet && !target.releases.some(({ state }) => state && missesStateKey(state, path))) return false;
   if (!target.releases.some((release) => hasChartKey(release, path))) return true;
-  host.notify(`note: ${printable(formatKey(path))} is also a state value; --state explains that one`);
+  if (isSet) host.notify(`note: ${printable(formatKey(path))} is also a state value; --state explains that one`);
   return false;
 }
 
-export function explainStateKey(target: Target, path: KeyPath, format: string, { options }: Invocation): ExitStatus {
+export function explainStateKey(target: Target, path: KeyPath, format: string, invocation: Invocation): ExitStatus {
+  const { options } = invocation;
   const showSecrets = options.showSecrets === true;
-  const results = statesOf(target).map((tree) => whyState(target, tree, path, { showSecrets }));
+  const having = statesOf(target).filter((tree) => hasStateKey(tree, path));
+  const results = (having.length > 0 ? having : statesOf(target)).map((tree) =>
+    whyState(target, tree, path, { showSecrets }),
+  );
   const failures = failuresOf(
     target,
+    invocation,
     results.flatMap(({ analyses }) => analyses),
   );
   const all = results.map(({ answer }) => answer);
@@ -62,13 +68,14 @@ export function explainStateKey(target: Target, path: KeyPath, format: string, {
   return printFailures(target, failures);
 }
 
-export function printStateValues(target: Target, format: string, { options }: Invocation): ExitStatus {
+export function printStateValues(target: Target, format: string, invocation: Invocation): ExitStatus {
+  const { options } = invocation;
   const showSecrets = options.showSecrets === true;
   // Only a render shows which values reach nothing but a Secret.
   const analyses = showSecrets ? [] : target.releases.map((release) => new Analysis(release));
-  const failures = failuresOf(target, analyses);
+  const failures = failuresOf(target, invocation, analyses);
   const trees = statesOf(target).map((tree) => {
-    const own = analyses.filter(({ release }) => release.state?.tree === tree);
+    const own = analyses.filter(({ release }) => lineageOf(release.state?.tree).includes(tree));
     return { ...tree, secrets: stateSecrets(tree, own, showSecrets) };
   });
   if (format === 'json') {

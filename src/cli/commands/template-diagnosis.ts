@@ -33,7 +33,7 @@ export async function printRenderFailures(
   const quiet = { ...invocation.host, notify() {} };
   const target = untraced.kind === 'chart' ? untraced : await loadTarget(targetOptions(invocation), quiet);
   return printFailures(target, [
-    ...failuresOf(target),
+    ...failuresOf(target, invocation),
     ...failed.map(({ release, error }) => {
       const analysis = analyze(target.releases.find(({ id }) => id === release.id) ?? release, invocation);
       return { id: release.id, problem: describeFailure(analysis.failure ?? error, analysis) };

@@ -60,10 +60,15 @@ export function findSecretOrigins(trees: readonly ValueTree[], manifests: readon
     }
   }
   const shown = shownInTheOpen(new Set([...inSecretData, ...doubtful]), hidden);
-  for (const origin of inSecretData) if (!shown.has(origin)) secret.add(origin);
   for (const origin of doubtful) if (!shown.get(origin)?.some(isReference)) secret.add(origin);
 
   addNamesakes(secret, supplied);
+  for (const origin of inSecretData) if (!shown.has(origin)) secret.add(origin);
+  // A state value that is shown in the open stays so, even where one copy of it reaches only a Secret.
+  addNamesakes(
+    secret,
+    supplied.filter((origin) => secret.has(origin) || !(origin.layer.isState && shown.has(origin))),
+  );
   return secret;
 }
 

@@ -1,5 +1,6 @@
 /** Finds the helmfiles of a target and reads each, nested ones before their parent. */
 import { dirname, join, resolve } from 'node:path';
+import type { StateTree } from '../../chart/state.ts';
 import { compareBytes } from '../../model/bytes.ts';
 import { FathomError } from '../../model/errors.ts';
 import { displayPath } from '../../model/read-source.ts';
@@ -14,9 +15,9 @@ import { StateReader } from './state-reader.ts';
 import { Templates } from './templates.ts';
 import { Text } from './written.ts';
 
-export interface Discovery {
-  readonly helmfiles: { readonly helmfile: Helmfile; readonly selectors: readonly Selector[] }[];
-  readonly environments: Set<string>;
+export interface SelectedHelmfile {
+  readonly helmfile: Helmfile;
+  readonly selectors: readonly Selector[];
 }
 
 /** What a helmfile is given by the command line or by its parent. */
@@ -24,6 +25,7 @@ interface Caller {
   readonly workingFolder: string;
   readonly selectors: readonly Selector[];
   readonly ancestors: readonly string[];
+  readonly parent?: StateTree;
   handOver(reader: StateReader): Environment | undefined;
 }
 
@@ -86,9 +88,9 @@ function fromParent({ values }: ChildSpec, parent: Helmfile, child: StateReader)
   return { ...empty, values: handed };
 }
 
-export async function discover(loader: Loader): Promise<Discovery> {
+export async function discover(loader: Loader): Promise<SelectedHelmfile[]> {
   const { files } = loader.host;
-  const discovery: Discovery = { helmfiles: [], environments: new Set() };
+  const helmfiles: SelectedHelmfile[] = [];
   const given = (loader.options.selector ?? []).map((text) => parseSelector(text));
 
   async function visitChildren(parent: Helmfile, caller: Caller): Promise<void> {
@@ -105,6 +107,7 @@ export async function discover(loader: Loader): Promise<Discovery> {
           workingFolder: templates.workingFolder,
           selectors: own && !child.selectorsInherited?.isOn ? own : caller.selectors,
           ancestors: [...caller.ancestors, files.realPath(parent.path)],
+          parent: parent.tree,
           handOver: (reader) => fromParent(child, parent, reader),
         });
       }
@@ -121,14 +124,13 @@ export async function discover(loader: Loader): Promise<Discovery> {
         throw new FathomError(`${displayPath(files, path)} is among its own nested helmfiles`);
       }
       const templates = new Templates(loader, dirname(path), paths.length > 1 ? caller.workingFolder : dirname(path));
-      const { helmfile, environments } = await loader.attempt(() => {
+      const helmfile = await loader.attempt(() => {
         const reader = new StateReader(templates);
-        return readHelmfile(path, caller.handOver(reader), reader);
+        return readHelmfile(path, caller.handOver(reader), reader, caller.parent);
       });
-      for (const name of environments) discovery.environments.add(name);
       if (!helmfile) continue;
       await visitChildren(helmfile, caller);
-      discovery.helmfiles.push({ helmfile, selectors: caller.selectors });
+      helmfiles.push({ helmfile, selectors: caller.selectors });
     }
   }
 
@@ -138,5 +140,5 @@ export async function discover(loader: Loader): Promise<Discovery> {
     ancestors: [],
     handOver: fromCommandLine,
   });
-  return discovery;
+  return helmfiles;
 }

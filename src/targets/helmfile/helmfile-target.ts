@@ -1,5 +1,5 @@
 import type { Release } from '../../chart/release.ts';
-import type { ReleaseState } from '../../chart/state.ts';
+import { lineageOf, type ReleaseState } from '../../chart/state.ts';
 import type { Host } from '../../host/host.ts';
 import { FathomError } from '../../model/errors.ts';
 import { remembered } from '../../model/memo.ts';
@@ -10,7 +10,7 @@ import type { TargetOptions } from '../options.ts';
 import type { InactiveRelease, ReleaseFailure, ReleaseIdentity, Releases } from '../target.ts';
 import { assemble, settingsOf } from './assemble.ts';
 import { type DeclaredRelease, declaredReleases } from './declared-releases.ts';
-import { type Discovery, discover, flagPath } from './discover.ts';
+import { discover, flagPath } from './discover.ts';
 import { stateData } from './environment.ts';
 import { isRemote } from './files.ts';
 import { runPrepareHooks } from './hooks.ts';
@@ -65,8 +65,8 @@ function stateOf({ release, helmfile, status }: Entry): ReleaseState {
   return { tree: helmfile.tree, fields: release.fields, switches: release.switches, runs };
 }
 
-function noMatch({ environment, options }: Loader, { helmfiles, environments }: Discovery): FathomError {
-  if (helmfiles.length === 0 && environment !== 'default') {
+function noMatch({ environment, environments, options }: Loader, isDeclared: boolean): FathomError {
+  if (!isDeclared && environment !== 'default') {
     const known = environments.size > 0 ? `The environments are ${[...environments].join(', ')}.` : undefined;
     return new FathomError(`the environment "${environment}" is not declared`, {
       hint: didYouMean(environment, environments) ?? known,
@@ -92,13 +92,13 @@ async function prepare({ spec, templates, environment, tree }: Helmfile): Promis
 
 async function load(options: TargetOptions, host: Host): Promise<Releases> {
   const loader = new Loader(options, host);
-  const discovery = await discover(loader);
+  const helmfiles = await discover(loader);
   const entries = await loader.attempt(() =>
-    discovery.helmfiles.flatMap(({ helmfile, selectors }) => entriesOf(helmfile, selectors)),
+    helmfiles.flatMap(({ helmfile, selectors }) => entriesOf(helmfile, selectors)),
   );
   const isMatch = ({ status }: Entry) =>
     status !== 'unselected' && (status !== 'condition-off' || options.acceptsAllOff === true);
-  if (!entries.some(isMatch) && !options.allowNoMatchingRelease) throw noMatch(loader, discovery);
+  if (!entries.some(isMatch) && !options.allowNoMatchingRelease) throw noMatch(loader, helmfiles.length > 0);
 
   const releases: Release[] = [];
   const inactive: InactiveRelease[] = [];
@@ -125,7 +125,7 @@ async function load(options: TargetOptions, host: Host): Promise<Releases> {
           ...identity,
           ...(await assemble(release, helmfile, flagLayers)),
           settings,
-          upstream: [helmfile.tree],
+          upstream: lineageOf(helmfile.tree),
         });
       } catch (error) {
         if (!(error instanceof FathomError)) throw error;
@@ -139,8 +139,8 @@ async function load(options: TargetOptions, host: Host): Promise<Releases> {
     inactive,
     failures,
     unselected,
-    states: discovery.helmfiles.map(({ helmfile }) => helmfile.tree),
-    environments: [...discovery.environments],
+    states: helmfiles.map(({ helmfile }) => helmfile.tree),
+    environments: [...loader.environments],
   };
 }
 

@@ -9,10 +9,11 @@ import { displayPath, readSource } from '../../model/read-source.ts';
 import type { Source } from '../../model/source.ts';
 import { GoMap, type Value } from '../../model/value.ts';
 import { withOrigins } from '../../values/origins.ts';
+import { leavesOf } from '../../yaml/decode.ts';
 import type { TargetOptions } from '../options.ts';
 import { layersBehind } from '../target.ts';
 import { glob, isRemote, unsupported } from './files.ts';
-import type { Text } from './written.ts';
+import { fileValues, type Text } from './written.ts';
 
 /** Decrypting is asynchronous and templates are not, so the work that needs a file stops and is done again. */
 class NotDecryptedYet extends Error {
@@ -34,6 +35,8 @@ export class Loader {
   readonly environment: string;
   /** Every state layer that was read, so that an error can be masked before there is a tree. */
   readonly layersRead: ReadLayer[] = [];
+  /** The environments that the helmfiles read so far declare. */
+  readonly environments = new Set<string>();
   /** Templates run only to see what they read, so nothing is run or decrypted for them. */
   isProbing = false;
   readonly #sources = new Map<string, Source>();
@@ -59,7 +62,7 @@ export class Loader {
   }
 
   noteSecret(value: Value): void {
-    this.#secrets.add(value);
+    for (const scalar of leavesOf(value)) this.#secrets.add(scalar);
   }
 
   warn(message: string): void {
@@ -82,7 +85,9 @@ export class Loader {
       });
     }
     const shown = displayPath(files, resolve(folder, path.text));
-    const isComputed = [...this.#secrets].some((secret) => typeof secret === 'string' && path.text.includes(secret));
+    const isComputed = [...this.#secrets].some(
+      (secret) => typeof secret === 'string' && secret.length > 1 && path.text.includes(secret),
+    );
     const problem = `the ${what} ${isComputed ? `named in ${path.place.source.name}` : shown} does not exist`;
     if (policy === 'Error') throw new FathomError(problem, { place: path.place });
     if (policy !== 'Debug') this.warn(`${problem}, and is skipped`);
@@ -115,11 +120,17 @@ export class Loader {
           return await work();
         } catch (error) {
           if (!(error instanceof NotDecryptedYet)) throw error;
-          this.#decrypted.set(error.source, await decryptSource(error.source, this.host, this.options));
+          const plain = await decryptSource(error.source, this.host, this.options);
+          this.#decrypted.set(error.source, plain);
+          if (plain.isSecret) this.noteSecret(fileValues(plain, 'other'));
         }
       }
     } catch (error) {
-      if (error instanceof FathomError) layersBehind.set(error, [...this.layersRead, this.#secretsLayer()]);
+      if (!(error instanceof FathomError)) throw error;
+      layersBehind.set(error, [...this.layersRead, this.#secretsLayer()]);
+      if (this.environments.size > 0 && this.environment === 'default' && !this.environments.has('default')) {
+        error.notes.push({ message: `no environment is chosen; -e takes ${[...this.environments].join(', ')}` });
+      }
       throw error;
     }
   }

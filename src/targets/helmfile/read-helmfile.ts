@@ -101,12 +101,13 @@ function readBase(path: Text, start: Environment, reader: StateReader): Helmfile
   return spec;
 }
 
-/** `helmfile` is missing where the file does not declare the environment, for which Helmfile passes it over. */
+/** Undefined where the file does not declare the environment, for which Helmfile passes it over. */
 export function readHelmfile(
   path: string,
   handed: Environment | undefined,
   reader: StateReader,
-): { helmfile?: Helmfile; environments: string[] } {
+  parent: StateTree | undefined,
+): Helmfile | undefined {
   const { templates, runs } = reader;
   const name = templates.loader.environment;
   const source = templates.loader.read(path);
@@ -120,10 +121,11 @@ export function readHelmfile(
     const joined = [...(own.bases ?? []).map((base) => readBase(base, context, reader)), own].reduce(joinBases);
     spec = joinFields(spec, joined, 'replace');
     environments = [...(spec.environments?.keys() ?? [])];
-    if (name !== 'default' && environments.length > 0 && !environments.includes(name)) return { environments };
+    for (const declared of environments) templates.loader.environments.add(declared);
+    if (name !== 'default' && environments.length > 0 && !environments.includes(name)) return undefined;
     environment = reader.afterPiece(joined, context);
   }
-  if (name !== 'default' && environments.length === 0 && !handed) return { environments };
-  const tree = { helmfile: source.name, environment: name, ...mergedState(environment!), runs };
-  return { helmfile: { path, spec, environment: environment!, tree, templates }, environments };
+  if (name !== 'default' && environments.length === 0 && !handed) return undefined;
+  const tree = { helmfile: source.name, environment: name, ...mergedState(environment!), runs, parent };
+  return { path, spec, environment: environment!, tree, templates };
 }

@@ -6,7 +6,8 @@ import { toBytes } from '../../model/bytes.ts';
 import { FathomError } from '../../model/errors.ts';
 import type { Place, Source } from '../../model/source.ts';
 import { type Input, input, join, joinAll, type Trace } from '../../model/trace.ts';
-import { GoMap, type List, type Value } from '../../model/value.ts';
+import { GoMap, Int, type List, type Value } from '../../model/value.ts';
+import { valueAt } from '../../values/key-path.ts';
 import { asOrigin } from '../../values/origins.ts';
 import { unsupported } from './files.ts';
 import type { Loader } from './loader.ts';
@@ -40,14 +41,13 @@ function readAddress(text: string): Address {
   };
 }
 
+/** Only text, an integer or a boolean can be picked. A map silently gives null. */
 function pick(root: Value, keys: readonly string[]): Value {
-  let value = root;
-  for (const [depth, key] of keys.entries()) {
-    if (!(value instanceof GoMap)) throw new FathomError(`${keys.slice(0, depth).join('/')} is not a map`);
-    if (!value.has(key)) return null;
-    value = value.get(key)!;
-  }
-  return value;
+  const value = valueAt(root, keys);
+  if (value instanceof GoMap) return null;
+  if (typeof value === 'string' || typeof value === 'boolean' || value instanceof Int) return value;
+  const problem = value === undefined ? 'is not there' : 'is not text, an integer or a boolean';
+  throw new FathomError(`the key ${keys.join('/')} of this reference ${problem}`);
 }
 
 export class References {
@@ -95,7 +95,7 @@ export class References {
     const from = joinAll(stores);
     const origin = asOrigin(trace);
     const traced = origin ? { ...origin, value, written: undefined, via: join(origin.via, from) } : join(trace, from);
-    return { value: withTrace(value, traced), trace: traced };
+    return { value: value, trace: traced };
   }
 
   #lookUp(scheme: string, address: Address, place: Place | undefined): { value: Value; store: Input } {
@@ -135,6 +135,8 @@ export class References {
         return query.get('encode') === 'base64' && !keys ? toBytes(file().text).toString('base64') : fromText(file());
       case 'envsubst':
         return fromText({ name: 'ref+envsubst', text: this.#substitute(path.replace(/\/$/, '').trim()) });
+      case 'exec':
+        return fromText({ name: 'ref+exec', text: this.#run(address) });
       case 'sops':
         if (query.get('key_type') === 'base64') throw unsupported('ref+sops with key_type=base64 is', undefined);
         return keys ? fromText(this.#loader.decrypted(file())) : this.#wholeSopsFile(file(), query.get('format'));
@@ -142,7 +144,7 @@ export class References {
         throw unsupported(
           `the store ref+${scheme} is`,
           undefined,
-          'Fathom reads ref+sops, ref+file, ref+echo and ref+envsubst. --skip-secrets puts placeholders in for the others.',
+          'Fathom reads ref+sops, ref+file, ref+echo, ref+envsubst and ref+exec. --skip-secrets puts placeholders in for the others.',
         );
     }
   }
@@ -154,6 +156,14 @@ export class References {
     return runSops(source, format ? ['--input-type', format, '--output-type', format] : [], this.#loader.host);
   }
 
+  #run({ path, query }: Address): string {
+    const [command = '', ...args] = path.startsWith('/') ? [path] : path.replace(/\/$/, '').split('/');
+    const variables = [...query].flatMap(([name, value]) => (name.startsWith('env_') ? [[name.slice(4), value]] : []));
+    const more = query.get('args')?.split(',') ?? [];
+    const output = this.#loader.run(command, [...args, ...more], this.#folder, '', Object.fromEntries(variables));
+    return query.get('trim') === 'false' ? output : output.trimEnd();
+  }
+
   #substitute(text: string): string {
     return text.replace(VARIABLE, (written, bare, braced, colon, operator, other) => {
       if (written === '$$') return '$';
@@ -163,18 +173,4 @@ export class References {
       return isSet || !operator ? (value ?? '') : other;
     });
   }
-}
-
-/** A reference can stand for a whole map, all of which then comes from the store. */
-function withTrace(value: Value, trace: Trace | undefined): Value {
-  if (Array.isArray(value)) {
-    return Object.assign(
-      value.map((item) => withTrace(item, trace)),
-      { traces: value.map(() => trace) },
-    );
-  }
-  if (!(value instanceof GoMap)) return value;
-  const map = new GoMap();
-  for (const [key, item] of value) map.setTraced(key, withTrace(item, trace), trace);
-  return map;
 }

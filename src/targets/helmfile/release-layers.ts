@@ -4,7 +4,7 @@ import { formatValue } from '../../gotemplate/format.ts';
 import { FathomError } from '../../model/errors.ts';
 import type { Source } from '../../model/source.ts';
 import { input, joinAll, type LayerLabel, type Trace } from '../../model/trace.ts';
-import { GoMap, GoStruct, Int, type Value } from '../../model/value.ts';
+import { type GoMap, GoStruct, Int, type Value } from '../../model/value.ts';
 import type { FlagLayer, Layer, SetFlag, TreeLayer } from '../../values/layer.ts';
 import type { DeclaredRelease } from './declared-releases.ts';
 import { unsupported } from './files.ts';
@@ -49,9 +49,7 @@ function valuesLayers(entry: ValuesEntry, release: DeclaredRelease, helmfile: He
   }
   if (entry.text.startsWith('ref+')) {
     const { value, trace } = templates.references.expand(entry.text, entry.via, entry.place);
-    if (!(value instanceof GoMap))
-      return valuesLayers(new Text(formatValue(value), entry.place, trace), release, helmfile);
-    return [treeLayer(value, { kind: 'release-values', name: entry.place.source.name }, templates)];
+    return valuesLayers(new Text(formatValue(value), entry.place, trace), release, helmfile);
   }
   const handler = release.spec.missingFileHandler ?? spec.missingFileHandler;
   return findOne(entry, 'values file', handler, release, templates).map((path) => {

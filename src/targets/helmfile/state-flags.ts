@@ -1,7 +1,7 @@
 /** `--state-values-set`, whose grammar is Helmfile's own: no escaped commas, no lists in braces. */
 import { FathomError } from '../../model/errors.ts';
 import type { LayerLabel } from '../../model/trace.ts';
-import { GoMap, type KeyPath, type Value } from '../../model/value.ts';
+import { GoMap, int, type KeyPath, type Value } from '../../model/value.ts';
 import { assign } from '../../values/assign.ts';
 import { formatKey } from '../../values/key-path.ts';
 import { withOrigins } from '../../values/origins.ts';
@@ -15,7 +15,7 @@ function typed(text: string): Value {
   if (/^(?:true|false)$/i.test(text)) return text.length === 4;
   if (/^null$/i.test(text)) return null;
   const isInteger = /^(?:0|[1-9]\d*|[-+]\d+)$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
-  return isInteger ? BigInt(text) : text;
+  return isInteger ? int(BigInt(text)) : text;
 }
 
 const typedPairs = (argument: string): Pair[] =>

@@ -1,5 +1,5 @@
 /** The ways in which Helmfile lays one set of state values over another. None changes what it is given. */
-import { deepCopy, GoMap, Int, int, type List, type Value } from '../../model/value.ts';
+import { deepCopy, GoMap, int, type List, type Value } from '../../model/value.ts';
 import { overlay } from '../../values/overlay.ts';
 import { formatYamlFloat } from '../../yaml/floats.ts';
 
@@ -53,7 +53,6 @@ export function mapScalars(value: Value, convert: (scalar: Value) => Value): Val
 
 /** Helmfile copies state values by writing and reading YAML, which makes an int of `2.0`. */
 export const rewritten = (values: GoMap): GoMap =>
-  mapScalars(values, (scalar) => {
-    if (typeof scalar === 'bigint') return new Int(scalar);
-    return typeof scalar === 'number' && /^-?\d+$/.test(formatYamlFloat(scalar)) ? int(scalar) : scalar;
-  });
+  mapScalars(values, (scalar) =>
+    typeof scalar === 'number' && /^-?\d+$/.test(formatYamlFloat(scalar)) ? int(scalar) : scalar,
+  );

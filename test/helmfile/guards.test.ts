@@ -1,0 +1,93 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { project, questionsAbout } from '../support/helmfiles.ts';
+
+const release = (fields) => `releases:\n- {name: app, chart: ./chart, ${fields}}\n`;
+
+test.for([
+  [release('jsonPatches: [a.yaml]'), 'jsonPatches in a release are not supported'],
+  [release('postRenderer: ./patch'), 'postRenderer is not supported'],
+  [release('values: [a: "ref+vault://kv#/a"]'), 'the store ref+vault is not supported'],
+  [release('value: []'), 'a release has no field "value"'],
+  [release('needs: [data/db]'), 'app needs "data/db", which is not a release'],
+  [release('values: [absent.yaml]'), 'the values file absent.yaml does not exist'],
+  [release('secrets: [plain.yaml]'), 'plain.yaml is not encrypted with SOPS'],
+  [release('values: [a: {{ .Values.missing }}]'), 'helmfile.yaml.gotmpl:2'],
+  [release('values: &loop [*loop]'), 'contains itself'],
+  ['values: [state.hcl]\n', 'HCL values files are not supported'],
+  ['helmfiles: ["git::https://git.invalid/repo@helmfile.yaml"]\n', 'a remote helmfile is not supported'],
+  ['helmfiles: [.]\n', 'among its own nested helmfiles'],
+  ['releases: [{name: app, chart: ./overlay}]\n', 'a kustomization as a chart is not supported'],
+  ['releases: [{name: app, chart: ./typo}]\n', 'the chart typo does not exist'],
+  [`helmDefaults: {args: [--set, a=1]}\n${release('')}`, '--set in helmDefaults.args is not supported'],
+  [`environments: {prod: {}}\n---\n${release('condition: a.enabled')}`, 'no environment is chosen; -e takes prod'],
+])('%s stops with a message', ([helmfile, message]) => {
+  const files = { 'state.hcl': '', 'plain.yaml': 'a: 1\n', 'overlay/kustomization.yaml': '' };
+  const { run } = project({ 'helmfile.yaml.gotmpl': helmfile, ...files });
+  expect(run('template helmfile.yaml.gotmpl')).toEqual({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringContaining(message),
+  });
+});
+
+test.for([
+  'values: [a: x{{ exec "touch" (list "ran") }}]',
+  'values: [a: "ref+exec://touch/ran"]',
+  'hooks: [{events: [prepare], command: touch, args: [ran]}]',
+])('%s runs only under --allow-exec', (fields) => {
+  const { run, folder } = project({ 'helmfile.yaml.gotmpl': release(fields) });
+  expect(run('template')).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('--allow-exec') });
+  expect(existsSync(join(folder, 'ran'))).toBe(false);
+  expect(run('template --allow-exec').status).toBe(0);
+  expect(existsSync(join(folder, 'ran'))).toBe(true);
+});
+
+test('explaining runs nothing from a skipped branch or a release that is off', () => {
+  const { run, folder } = project({
+    'helmfile.yaml': `values: [a: 1]\n${release('values: [skips.gotmpl]')}- {name: off, chart: ./chart, installed: false, values: [runs.gotmpl]}\n`,
+    'skips.gotmpl': '{{ if false }}{{ exec "touch" (list "ran") }}{{ end }}',
+    'runs.gotmpl': '{{ exec "touch" (list "ran") }}',
+  });
+  expect(run('why a --allow-exec').stdout).toContain('Nothing reads it');
+  expect(existsSync(join(folder, 'ran'))).toBe(false);
+});
+
+test('an environment variable is shown by its name', () => {
+  const { run } = project(
+    {
+      'helmfile.yaml.gotmpl': `values: [from: {{ requiredEnv "WORD" }}]\n---\n${release('values: [out: {{ .Values.from }}], labels: {a: {{ env "WORD" }}}')}`,
+    },
+    { WORD: 'hidden-word' },
+  );
+  for (const line of questionsAbout('from', 'out')) {
+    const { stdout, stderr } = run(line);
+    expect(stdout, line).toContain('<env WORD>');
+    expect(stdout + stderr, line).not.toContain('hidden-word');
+  }
+});
+
+test.for([
+  ['values: [a: {{ env "WORD" }}]', '*hidden-word'],
+  ['values: [a: {{ env "WORD" }}]', 'hidden-word: }'],
+  ['values: [a: {{ env "WORD" | fail }}]', 'hidden-word'],
+  ['values: [a: {{ env "WORD" | upper | mustFromJson }}]', 'hidden-word'],
+  ['values: [{{ env "WORD" }}/a.yaml]', '/tmp/hidden-word'],
+  ['values: [a: {{ fail .Values.password }}]', 'unused'],
+  ['values: [bad.gotmpl]', '*hidden-word'],
+  ['{{ env "WORD" }}: 1', 'hidden-word'],
+])('a failure of %s with %s shows no secret', ([fields, WORD]) => {
+  const { run } = project(
+    {
+      'helmfile.yaml.gotmpl': `values: [state.yaml]\n---\n${release(fields)}`,
+      'state.yaml': 'password: hidden-word\n',
+      'bad.gotmpl': 'a: {{ env "WORD" }}\n',
+    },
+    { WORD },
+  );
+  for (const { status, stderr } of [run('template'), run('values')]) {
+    expect(status).toBe(2);
+    expect(stderr).not.toMatch(/hidden-word/i);
+  }
+});
