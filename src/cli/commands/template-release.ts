@@ -19,14 +19,24 @@ export interface Product {
   readonly warnings: readonly string[];
 }
 
-/** Runs of text become one buffer each. Bytes stay as they are, since releases share them. */
+/** From this size on a document is most likely a CRD or a dashboard, which is the same in every release. */
+export const LARGE_DOCUMENT = 1 << 14;
+const lastEncoded = new Map<string, { text: string; bytes: Uint8Array }>();
+
+function encodeLarge(text: string, header: Chunk | undefined): Uint8Array {
+  const key = `${text.length} ${header}`;
+  if (lastEncoded.get(key)?.text !== text) lastEncoded.set(key, { text, bytes: toBytes(text) });
+  return lastEncoded.get(key)!.bytes;
+}
+
+/** Runs of small texts become one buffer each. Releases share the bytes of what is large. */
 function encoded(chunks: readonly Chunk[]): Uint8Array[] {
   const buffers: Uint8Array[] = [];
   let text = '';
-  for (const chunk of chunks) {
-    if (typeof chunk === 'string') text += chunk;
+  for (const [i, chunk] of chunks.entries()) {
+    if (typeof chunk === 'string' && chunk.length < LARGE_DOCUMENT) text += chunk;
     else {
-      buffers.push(toBytes(text), chunk);
+      buffers.push(toBytes(text), typeof chunk === 'string' ? encodeLarge(chunk, chunks[i - 1]) : chunk);
       text = '';
     }
   }

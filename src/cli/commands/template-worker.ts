@@ -4,7 +4,7 @@ import { setLimits } from '../../model/limits.ts';
 import { remembered } from '../../model/memo.ts';
 import { loadTarget } from '../../targets/load.ts';
 import type { TargetOptions } from '../../targets/options.ts';
-import { fingerprintOf, type OutputSettings, type Product, produce } from './template-release.ts';
+import { fingerprintOf, LARGE_DOCUMENT, type OutputSettings, type Product, produce } from './template-release.ts';
 
 /** Charts and layers hold functions, so a worker reads the target for itself. */
 export interface WorkerInput {
@@ -15,12 +15,11 @@ export interface WorkerInput {
   readonly fingerprints: readonly number[];
 }
 
-const SMALLEST_SHARED = 1 << 14;
 const sharedCopies = new WeakMap<Uint8Array, Uint8Array>();
 
 /** A chart's CRDs are megabytes, and would otherwise be copied to the main thread for each release. */
 function shared(bytes: Uint8Array): Uint8Array {
-  if (bytes.length < SMALLEST_SHARED) return bytes;
+  if (bytes.length < LARGE_DOCUMENT) return bytes;
   return remembered(sharedCopies, bytes, () => {
     const copy = new Uint8Array(new SharedArrayBuffer(bytes.length));
     copy.set(bytes);

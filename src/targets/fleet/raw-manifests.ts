@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { resolve } from 'node:path';
 import { readManifests, splitDocuments } from '../../chart/documents.ts';
 import { FathomError } from '../../model/errors.ts';
 import type { FileSystem } from '../../model/file-system.ts';
@@ -15,7 +15,7 @@ export function filesBelow(
   enters: (path: string) => boolean,
   prefix = '',
 ): string[] {
-  return files.list(join(folder, prefix)).flatMap(({ name, kind, isLink }) => {
+  return files.list(resolve(folder, prefix)).flatMap(({ name, kind, isLink }) => {
     if (kind === 'file') return [prefix + name];
     const isEntered = kind === 'directory' && !isLink && name !== '.git' && enters(prefix + name);
     return isEntered ? filesBelow(files, folder, enters, `${prefix}${name}/`) : [];
