@@ -11,11 +11,11 @@ import { type GoMap, GoStruct, type GoType, stringList, typeOf, type Value } fro
 import { decodeNode } from '../yaml/decode.ts';
 import { encodeYaml } from '../yaml/emit.ts';
 import { YamlError } from '../yaml/errors.ts';
-import { decodeJson, JsonError } from '../yaml/json.ts';
 import { parseFirstDocument } from '../yaml/parse.ts';
 import { helmFunctions } from './helm.ts';
 import { helmfilePathFunctions } from './helmfile-paths.ts';
 import { helmfileDialect } from './helmfile-yaml.ts';
+import { sprigFromJson } from './serialization.ts';
 import { fromYamlRule, serializationRules } from './trace-rules/serialization.ts';
 
 /** What Helmfile's templates can reach. Paths are relative to the template's folder. */
@@ -53,15 +53,6 @@ function fromYaml(text: string): Value {
     return root ? decodeNode(root, { dialect: DIALECT }) : null;
   } catch (error) {
     throw error instanceof YamlError ? new FathomError(`invalid YAML: ${error.problem}`, { hint: error.hint }) : error;
-  }
-}
-
-function fromJson(text: string): Value {
-  try {
-    return decodeJson(text);
-  } catch (error) {
-    if (error instanceof JsonError) return null;
-    throw error;
   }
 }
 
@@ -159,7 +150,7 @@ export function helmfileFunctions(surroundings: Surroundings): FunctionTable {
       rule: serializationRules.toYamlPretty,
     },
     fromYaml: { ...fn(['string'], fromYaml), rule: fromYamlRule(DIALECT) },
-    fromJson: { ...fn(['string'], fromJson), rule: serializationRules.fromJson },
+    fromJson: { ...sprigFromJson, rule: serializationRules.fromJson },
     getHostByName: fn(['string'], () => {
       throw new FathomError('looking up host names is not supported');
     }),

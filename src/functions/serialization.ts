@@ -88,6 +88,16 @@ function mustFromJson(text: string): Value {
   }
 }
 
+/** Sprig's own, which Helm replaces: it takes any JSON, and gives nil for what is none. */
+export const sprigFromJson = fn(['string'], (text) => {
+  try {
+    return decodeJson(text);
+  } catch (error) {
+    if (error instanceof JsonError) return null;
+    throw error;
+  }
+});
+
 function fromToml(text: string, profile: HelmProfile): Value {
   try {
     return decodeToml(text, profile);

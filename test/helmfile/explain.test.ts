@@ -118,6 +118,18 @@ test("a parent's secret stays one under the name that it is handed over by", () 
   }
 });
 
+test('a state value is secret if it reaches only a Secret, and not if it also shows elsewhere', () => {
+  const { run } = project({
+    'helmfile.yaml': 'values: [state.yaml]\nreleases: [{name: app, chart: ./chart, values: [v.gotmpl]}]\n',
+    'state.yaml': 'domain: shop.example\nphrase: hidden-word\n',
+    'v.gotmpl': 'host: www.{{ .Values.domain }}\ninner: {a: {{ .Values.domain }}, b: {{ .Values.phrase }} }\n',
+    'chart/templates/dump.yaml':
+      'kind: Ingress\nhost: {{ .Values.host }}\n---\nkind: Secret\nstringData: {{ toJson .Values.inner }}\n',
+  });
+  expect(run('values --state').stdout).toMatch(/^domain: shop\.example .*\nphrase: <secret> /);
+  expect(run('why phrase').stdout).not.toContain('hidden-word');
+});
+
 test('list needs no values file, and tells releases of one name apart', () => {
   const { json } = project({
     'helmfile.yaml': `releases:

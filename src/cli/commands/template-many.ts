@@ -106,12 +106,14 @@ export async function templateMany(
       outcome instanceof FathomError ? [{ release, error: outcome }] : [],
     );
     const hasFailed = failed.length + target.failures.length > 0;
+    // Helmfile ends each release with an empty line.
+    const ending = target.kind === 'helmfile' ? [Buffer.from('\n')] : [];
     let hasOutput = false;
     for (const { release, index, outcome } of hasFailed && !flags.keepGoing ? [] : all) {
       if (outcome instanceof FathomError) continue;
       for (const warning of outcome.warnings) host.notify(warning);
       hasOutput ||= outcome.output.some((bytes) => bytes.length > 0);
-      if (!stage) writeChunks(1, outcome.output);
+      if (!stage) writeChunks(1, [...outcome.output, ...ending]);
       else {
         publish(join(stage, String(index)), join(destination, folderOf(release)));
         writeTo(1, `wrote ${flags.outputDir}/${folderOf(release)}\n`);

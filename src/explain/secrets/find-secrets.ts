@@ -59,7 +59,9 @@ export function findSecretOrigins(trees: readonly ValueTree[], manifests: readon
       }
     }
   }
-  const shown = shownInTheOpen(new Set([...inSecretData, ...doubtful]), hidden);
+  const dataTexts = new Set([...inSecretData].map(({ value }) => value));
+  const alike = supplied.filter(({ layer, value }) => layer.isState && dataTexts.has(value));
+  const shown = shownInTheOpen(new Set([...inSecretData, ...doubtful, ...alike]), hidden);
   for (const origin of doubtful) if (!shown.get(origin)?.some(isReference)) secret.add(origin);
 
   addNamesakes(secret, supplied);

@@ -53,7 +53,6 @@ const releaseFields = record(
     name: text,
     namespace: text,
     chart: text,
-    directory: text,
     version: text,
     labels: mapOf(text),
     condition: text,
@@ -79,7 +78,7 @@ const releaseFields = record(
     transformers: places,
     forceNamespace: text,
   },
-  `${DEPLOYMENT_FIELDS} chartPath updateStrategy disableValidationOnInstall missingFileHandlerConfig unitTests description
+  `${DEPLOYMENT_FIELDS} directory chartPath updateStrategy disableValidationOnInstall missingFileHandlerConfig unitTests description
   verifyTemplate waitTemplate adopt forceGoGetter suppressDiff trackTimeout trackLogs trackKinds skipKinds trackResources
   kubedogQPS kubedogBurst trackFailOnError`,
 );

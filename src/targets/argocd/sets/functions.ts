@@ -1,4 +1,5 @@
 import { helmFunctions } from '../../../functions/helm.ts';
+import { sprigFromJson } from '../../../functions/serialization.ts';
 import { withTraceRules } from '../../../functions/trace-rules/index.ts';
 import { FathomError } from '../../../model/errors.ts';
 import { type FunctionTable, fn, variadic } from '../../../model/function.ts';
@@ -6,7 +7,6 @@ import { DEFAULT_PROFILE } from '../../../model/profile.ts';
 import { GoMap, Int, typeOf, type Value } from '../../../model/value.ts';
 import { decodeNode } from '../../../yaml/decode.ts';
 import { YamlError } from '../../../yaml/errors.ts';
-import { decodeJson, JsonError } from '../../../yaml/json.ts';
 import { parseFirstDocument } from '../../../yaml/parse.ts';
 
 const NOT_IN_ARGO_CD =
@@ -47,15 +47,6 @@ const yamlReader = (empty: () => Value) =>
     }
   });
 
-function fromJson(text: string): Value {
-  try {
-    return decodeJson(text);
-  } catch (error) {
-    if (error instanceof JsonError) return null;
-    throw error;
-  }
-}
-
 let table: FunctionTable | undefined;
 
 /** Sprig, and the few functions that an ApplicationSet adds. */
@@ -67,7 +58,7 @@ export function setFunctions(): FunctionTable {
     slugify: variadic([], 'any', slugify),
     fromYaml: yamlReader(() => new GoMap()),
     fromYamlArray: yamlReader(() => []),
-    fromJson: fn(['string'], fromJson),
+    fromJson: sprigFromJson,
   });
   return table;
 }
