@@ -6,6 +6,7 @@ import { jsonText, printable } from '../report/text.ts';
 import type { Target } from '../targets/target.ts';
 import type { ExitStatus, Invocation } from './command.ts';
 import { describeLoadFailure, printProblem } from './failures.ts';
+import { progressLine } from './progress.ts';
 import { terminalStyle } from './terminal.ts';
 
 export interface Failure {
@@ -36,13 +37,16 @@ export function askEach<Answer>(
   ask: (analysis: Analysis) => Answer | undefined,
 ): Answers<Answer> {
   const failures = failuresOf(target, invocation);
-  const answers = target.releases.flatMap((release) => {
+  const progress = progressLine('Traced', target.releases.length);
+  const answers = target.releases.flatMap((release, done) => {
+    if (done > 0) progress.show(done);
     const analysis = new Analysis(release, { showSecrets: invocation.options.showSecrets === true });
     const { id } = release;
     if (analysis.failure) failures.push({ id, problem: describeFailure(analysis.failure, analysis) });
     const answer = ask(analysis);
     return answer === undefined ? [] : [{ id, answer }];
   });
+  progress.clear();
   return { answers, failures };
 }
 

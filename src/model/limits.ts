@@ -7,6 +7,7 @@ const LIMITS = {
   'archive-entries': { most: 50_000, what: 'files in one chart' },
   subcharts: { most: 10_000, what: 'subcharts in one release, counting each alias' },
   applications: { most: 20_000, what: 'Argo CD Applications in one target' },
+  'application-depth': { most: 50, what: 'levels of Applications that deploy Applications' },
   'set-index': { most: 65_536, what: 'as a list index in --set' },
   'template-depth': { most: 500, what: 'nested blocks and parentheses in one template' },
   'include-depth': { most: 1000, what: 'nested calls of include, template and tpl' },

@@ -20,6 +20,9 @@ async function loadReleases(options: TargetOptions, config: Config, host: Host):
   if (family === 'chart' && (options.app || options.cluster || options.repoMap)) {
     return (await import('./argocd/load.ts')).loadParentChart(options, config, host);
   }
+  if (options.app || options.cluster) {
+    throw new FathomError('a helmfile has no apps or clusters', { hint: 'Narrow it with -e, -l or --release.' });
+  }
   const configured = { ...options, helmVersion: options.helmVersion ?? config.helmVersion };
   const load =
     family === 'chart' ? loadChartTarget : (await import('./helmfile/helmfile-target.ts')).loadHelmfileTarget;

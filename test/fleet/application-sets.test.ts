@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Analysis, why } from '../../src/index.ts';
+import { Analysis, describeFailure, why } from '../../src/index.ts';
 import { argoObject, openApp, REPO, source, specOf, valuesOf } from './support.ts';
 
 const set = (generators, name, more = {}, helm = {}) =>
@@ -135,4 +135,12 @@ test("a value leads to the git generator's file, whose credentials stay masked",
 test('an excluded set is off, and does not fail', async () => {
   const { errors, inactive } = await openApp(set([{ pullRequest: {} }], 'x'), { 'fathom.yaml': 'exclude: [set]' });
   expect([errors, inactive]).toMatchObject([[], [{ id: 'set', reason: 'excluded' }]]);
+});
+
+test("an error in a template masks the generator's credentials", async () => {
+  const { failures } = await openApp(
+    set([list({ password: 'hunter2' })], '{{ mustFromJson .password }}{{ .password.x }}'),
+  );
+  expect(failures).toHaveLength(1);
+  expect(JSON.stringify(describeFailure(failures[0].error))).not.toContain('hunter2');
 });

@@ -156,3 +156,23 @@ test('an app that is not found names the parents that failed', async () => {
     notes: [{ message: 'it may come from prod/root, but its chart does not render' }],
   });
 });
+
+test('a parent that fails is reported by a list, and where only its children could be wanted', async () => {
+  const root = application('root', {
+    source: source({ path: 'root' }),
+    destination: { name: 'hub', namespace: 'argocd' },
+  });
+  const files = { ...PARENT, 'root/values.yaml': '', 'app.yaml': `${root}---\n${application('other')}` };
+  for (const options of [{ isOnlyListed: true }, { cluster: ['prod'] }]) {
+    expect(await openApp('', files, options)).toMatchObject({
+      ids: ['prod/other'],
+      errors: ['its chart does not render'],
+    });
+  }
+});
+
+test('Applications that beget Applications without end are refused', async () => {
+  const child = application('{{ .Release.Name | add1 | quote }}', { source: source({ path: 'root' }) });
+  const files = { ...PARENT, 'root/templates/app.yaml': child.replace(/"(\{\{.*\}\})"/, '$1') };
+  await expect(openApp('', files)).rejects.toThrow('past the limit of 50 levels of Applications');
+});

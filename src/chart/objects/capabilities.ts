@@ -1,5 +1,6 @@
 import { FathomError } from '../../model/errors.ts';
 import { fn } from '../../model/function.ts';
+import { remembered } from '../../model/memo.ts';
 import type { HelmProfile } from '../../model/profile.ts';
 import { GoStruct, type GoType, type List, typedList, type Value } from '../../model/value.ts';
 import type { RenderSettings } from '../release.ts';
@@ -28,6 +29,8 @@ scheduling.k8s.io [v1alpha1] [v1alpha2] v1beta1 v1
 storage.k8s.io v1beta1 v1 v1alpha1
 storagemigration.k8s.io [v1alpha1] [v1beta1]
 apiextensions.k8s.io v1beta1 v1`;
+
+const builtIn = new Map<HelmProfile, string[]>();
 
 function builtInApiVersions({ ownApiVersions }: HelmProfile): string[] {
   const grouped = API_GROUPS.split('\n').flatMap((line) => {
@@ -96,7 +99,10 @@ export function capabilitiesObject(settings: RenderSettings): Value {
   };
   return new GoStruct(type, {
     KubeVersion: kubeVersionObject(kubeVersionOf(settings), profile),
-    APIVersions: typedList(versionSet, [...builtInApiVersions(profile), ...apiVersions]),
+    APIVersions: typedList(versionSet, [
+      ...remembered(builtIn, profile, () => builtInApiVersions(profile)),
+      ...apiVersions,
+    ]),
     HelmVersion: helmVersionObject(profile),
   });
 }

@@ -32,7 +32,10 @@ function renderIfParent(release: Release, { traced = true, world }: Loading): Re
       ? renderRelease(release, { traced, world })
       : undefined;
   } catch (error) {
-    throw new ParentFailure('its chart does not render', { cause: asFailure(error) });
+    throw new ParentFailure('its chart does not render', {
+      cause: asFailure(error),
+      hint: `\`fathom template\` with --app ${release.app} shows why.`,
+    });
   }
 }
 

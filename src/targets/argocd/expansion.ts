@@ -6,7 +6,13 @@ import { encodeJson } from '../../yaml/json.ts';
 import { exclusionOf } from '../config.ts';
 import type { Field } from '../field.ts';
 import { asFailure } from '../fleet/fleet.ts';
-import type { InactiveRelease, ReleaseFailure, ReleaseIdentity, Releases } from '../target.ts';
+import {
+  type InactiveRelease,
+  layersBehind,
+  type ReleaseFailure,
+  type ReleaseIdentity,
+  type Releases,
+} from '../target.ts';
 import { type Application, type Declaration, type Installation, readApplication } from './application.ts';
 import { childrenOf, ParentFailure } from './children.ts';
 import { joinParts } from './join-parts.ts';
@@ -22,6 +28,17 @@ function identityOf({ value }: Field): ReleaseIdentity {
   return { id: name, name, namespace: '' };
 }
 
+/** The error may quote what a parent's values hold, so their secrets must be known where it is shown. */
+function withUpstream(error: unknown, { upstream }: Declaration): FathomError {
+  const failure = asFailure(error);
+  layersBehind.set(failure, [...(layersBehind.get(failure) ?? []), ...upstream.flatMap(({ layers }) => layers)]);
+  return failure;
+}
+
+/** Applications take effect in Argo CD's namespace, so one that deploys there is likely to be an app of apps. */
+const deploysBesideItself = ({ object, identity }: Application): boolean =>
+  identity.namespace === object.get('metadata').get('namespace').value;
+
 const isAncestor = (earlier: Application, { parent }: Application): boolean =>
   parent !== undefined && (parent === earlier || isAncestor(earlier, parent));
 
@@ -33,9 +50,9 @@ export class Expansion {
   readonly #releases: Release[] = [];
   readonly #inactive: InactiveRelease[] = [];
   readonly #failures: ReleaseFailure[] = [];
-  /** What could not be read as far as its cluster and name, and so may be wanted. */
+  /** Failures that may well hide a wanted Application: an unreadable file, a set, a parent. */
   readonly #obstacles: ReleaseFailure[] = [];
-  /** Applications that are not wanted and failed. They matter only as the possible parents of one that is not found. */
+  /** Other failures of what is not wanted. They matter only as the possible parents of one that is not found. */
   readonly #suspects: ReleaseFailure[] = [];
 
   constructor(installation: Installation) {
@@ -52,8 +69,10 @@ export class Expansion {
     this.#obstacles.push(...unreadable);
     const roots = root ? [{ cluster: root.cluster!, app: root.app! }] : [];
     if (root && fleet.isWanted(roots[0]!)) this.#releases.push(root);
-    for (let level = declarations; level.length > 0; ) {
+    for (let level = declarations, depth = 1; level.length > 0; depth++) {
       const applications = level.flatMap((declaration) => this.#admit(declaration));
+      checkLimit('application-depth', depth);
+      checkLimit('applications', this.#known.size);
       const children: Declaration[] = [];
       for (const application of applications) children.push(...(await this.#load(application)));
       level = children;
@@ -103,7 +122,7 @@ export class Expansion {
         .map((generated) => readApplication(generated, this.#installation))
         .flatMap((application) => this.#register(application));
     } catch (error) {
-      this.#obstacles.push({ ...identityOf(object), error: asFailure(error) });
+      this.#obstacles.push({ ...identityOf(object), error: withUpstream(error, declaration) });
       return [];
     }
   }
@@ -112,7 +131,7 @@ export class Expansion {
     const { identity, object, spec } = application;
     const earlier = this.#known.get(identity.id);
     if (!earlier) {
-      checkLimit('applications', this.#known.set(identity.id, application).size);
+      this.#known.set(identity.id, application);
       return [application];
     }
     // A parent may list itself, and a folder may hold a parent beside its children.
@@ -141,7 +160,7 @@ export class Expansion {
     try {
       releases = joinParts(await readSources(application, this.#installation), application, fleet);
     } catch (error) {
-      this.#fail(identity, error, isWanted);
+      this.#fail(application, identity, error);
       return [];
     }
     return releases.flatMap((release) => {
@@ -151,16 +170,16 @@ export class Expansion {
         return children;
       } catch (error) {
         // A wanted release fails again when it is rendered, and is then reported with the values behind the failure.
-        if (isWanted && error instanceof ParentFailure) this.#releases.push(release);
-        else this.#fail(release, error, isWanted);
+        if (isWanted && error instanceof ParentFailure && !fleet.options.isOnlyListed) this.#releases.push(release);
+        else this.#fail(application, release, error);
         return [];
       }
     });
   }
 
-  #fail({ id, name, namespace, cluster, app }: ReleaseIdentity, error: unknown, isWanted: boolean): void {
-    const failure = { id, name, namespace, cluster, app, error: asFailure(error) };
-    if (isWanted) this.#failures.push(failure);
-    else this.#suspects.push(failure);
+  #fail(application: Application, { id, name, namespace, cluster, app }: ReleaseIdentity, error: unknown): void {
+    const failure = { id, name, namespace, cluster, app, error: withUpstream(error, application) };
+    if (this.#installation.fleet.isWanted(application.identity)) this.#failures.push(failure);
+    else (deploysBesideItself(application) ? this.#obstacles : this.#suspects).push(failure);
   }
 }

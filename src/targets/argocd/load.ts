@@ -79,8 +79,9 @@ export async function loadParentChart(options: TargetOptions, config: Config, ho
     const declarations = childrenOf(root, undefined, options);
     if (declarations.length > 0) return await new Expansion(installation).run(declarations, [], root);
   } catch (error) {
-    if (error instanceof ParentFailure) return { kind: 'argocd', releases: [root], inactive: [], failures: [] };
-    throw error;
+    if (!(error instanceof ParentFailure)) throw error;
+    const [releases, failures] = options.isOnlyListed ? [[], [{ ...root, error }]] : [[root], []];
+    return { kind: 'argocd', releases, inactive: [], failures };
   }
   throw new FathomError(`${options.target ?? 'this chart'} renders no Argo CD Applications`, {
     hint: '--app, --cluster and --repo-map apply to a chart only where it is an app of apps.',

@@ -3,7 +3,7 @@ import { Field } from '../../field.ts';
 import type { Declaration, Installation } from '../application.ts';
 import { MERGE_PATCH, type PatchRule, patched } from '../patch.ts';
 import { generate, generatorsIn } from './generators.ts';
-import { GENERATOR } from './parameters.ts';
+import { treeOf } from './parameters.ts';
 import { Templating } from './templating.ts';
 
 /** A generator's own template outranks the set's wherever it is not empty. */
@@ -48,9 +48,8 @@ export function generateApplications(
     // An Application always lives in its set's namespace.
     const metadata = whole.get('metadata').map().shallowCopy();
     metadata.copyEntry(object.get('metadata').map(), 'namespace');
-    const layers = [{ label: GENERATOR, values: parameters, isDefaults: false }];
     const application = whole.holding(whole.map().shallowCopy().set('metadata', metadata));
-    return { object: application, parent, upstream: [...upstream, { values: parameters, layers }] };
+    return { object: application, parent, upstream: [...upstream, treeOf(parameters)] };
   }
 
   const shared = spec.get('template');

@@ -10,6 +10,9 @@ export const GENERATOR: LayerLabel = { kind: 'generator', name: 'generator' };
 /** A map of a document as one generator result, with origins that name its keys as a template does. */
 export const parametersFrom = (map: GoMap): GoMap => withOrigins(map, GENERATOR, [], (trace) => asOrigin(trace) ?? {});
 
+/** A result as values of their own, among which secrets are looked for. */
+export const treeOf = (values: GoMap) => ({ values, layers: [{ label: GENERATOR, values, isDefaults: false }] });
+
 /** Sets a parameter that `cause` gave rise to. */
 export function setParameter(parameters: GoMap, key: string, value: Value, cause: Field): void {
   const { place, via } = cause.origin;

@@ -7,7 +7,9 @@ import { GoMap, type List } from '../../../model/value.ts';
 import { offlineWorld } from '../../../model/world.ts';
 import type { Field } from '../../field.ts';
 import { asFailure } from '../../fleet/fleet.ts';
+import { layersBehind } from '../../target.ts';
 import { setFunctions } from './functions.ts';
+import { treeOf } from './parameters.ts';
 
 type MissingKey = TemplateOptions['missingKey'];
 
@@ -63,6 +65,7 @@ export class Templating {
     } catch (error) {
       const failure = asFailure(error);
       if (!source.spans) failure.place = field.place;
+      layersBehind.set(failure, treeOf(parameters).layers);
       throw failure;
     }
   }
