@@ -44,7 +44,7 @@ test('--skip-secrets needs no key, and marks what it leaves out', () => {
     stderr: expect.stringMatching(/no age key was found[\s\S]*--skip-secrets/),
   });
   expect(run('template --skip-secrets')).toMatchObject({
-    stdout: expect.stringMatching(/port: 0\n[\s\S]*out: SKIPPED-SECRET\.b\n/),
+    stdout: expect.stringMatching(/port: 0\n[\s\S]*out: SKIPPED-SECRET\.b\.[\da-f]{6}\n/),
     stderr: 'warning: one.enc.yaml is not decrypted; its values are placeholders\n',
   });
   expect(run('why b --skip-secrets').stdout).toContain('values.out');

@@ -35,10 +35,13 @@ const mapsIn = (list: Value | undefined): GoMap[] =>
 function placeholders(file: EncryptedFile): Map<ScalarNode, Plaintext> {
   const plaintexts = new Map<ScalarNode, Plaintext>();
   for (const { node, path } of allLeaves(file)) {
-    const type = readCiphertext(node.text)?.type;
-    if (type === undefined) continue;
+    const ciphertext = readCiphertext(node.text);
+    if (!ciphertext) continue;
+    const { type, tag } = ciphertext;
+    // sops keeps the ciphertext of a value that was not edited, so a diff can tell which ones were.
+    const name = [...path, tag.toString('hex', 0, 3)].join('.');
     const isString = !Object.hasOwn(TYPED_PLACEHOLDERS, type);
-    plaintexts.set(node, { text: isString ? placeholderFor(path.join('.')) : TYPED_PLACEHOLDERS[type]!, isString });
+    plaintexts.set(node, { text: isString ? placeholderFor(name) : TYPED_PLACEHOLDERS[type]!, isString });
   }
   return plaintexts;
 }
