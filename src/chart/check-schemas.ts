@@ -33,7 +33,7 @@ export const schemaViolations = (merged: MergedValues): Violation[] =>
   });
 
 /** Who set the value; for a missing key, who deleted it, or else who set the map that lacks it. */
-function responsibleFor(path: KeyPath, { values, layers }: MergedValues): Origin | undefined {
+export function responsibleFor(path: KeyPath, { values, layers }: MergedValues): Origin | undefined {
   if (path.length === 0) return undefined;
   const trees = [values, ...layers.map((layer) => layer.values).reverse()];
   const origin = trees.map((tree) => asOrigin(traceAt(tree, path))).find(Boolean);

@@ -1,11 +1,10 @@
 import { Execution } from '../gotemplate/execution.ts';
-import { TraceLog } from '../gotemplate/trace-log.ts';
+import { type Experiment, TraceLog } from '../gotemplate/trace-log.ts';
 import { compareBytes } from '../model/bytes.ts';
 import { remembered } from '../model/memo.ts';
 import type { HelmProfile } from '../model/profile.ts';
 import type { Source } from '../model/source.ts';
 import { literalSpans, sliceSpans } from '../model/spans.ts';
-import type { Condition } from '../model/trace.ts';
 import { deepCopy, GoMap, type Value } from '../model/value.ts';
 import { offlineWorld, type World } from '../model/world.ts';
 import { checkSchemas } from './check-schemas.ts';
@@ -26,8 +25,8 @@ export interface RenderOptions {
   readonly world?: World;
   /** The result of `mergeValues` in the same mode, where the caller has it already. It is left unchanged. */
   readonly merged?: MergedValues;
-  /** Decisions of an earlier traced render to take the other way. */
-  readonly reversed?: readonly Condition[];
+  /** Only in traced mode. */
+  readonly experiment?: Experiment;
 }
 
 /** What one template printed. */
@@ -42,7 +41,7 @@ export function renderRelease(release: Release, options: RenderOptions = {}): Re
   if (!settings.skipSchemaValidation) checkSchemas(release, merged);
 
   const { root } = merged;
-  const log = traced ? new TraceLog(options.reversed) : undefined;
+  const log = traced ? new TraceLog(options.experiment) : undefined;
   const values = traced || options.merged ? copyKeepingShares(merged.values, new Map()) : merged.values;
   const { printed, unprinted } = arrange(root ? runTemplates(release, root, values, world, log) : [], settings);
   const crds = settings.includeCrds ? enabledInstances(root).flatMap((instance) => crdsOf(instance, traced)) : [];

@@ -24,7 +24,7 @@ function appears(
   try {
     const { documents } = renderRelease(
       { ...release, settings: { ...release.settings, skipSchemaValidation: true } },
-      { traced: true, world, reversed },
+      { traced: true, world, experiment: { reversed } },
     );
     return documents
       .map((document) => new Manifest(document))

@@ -1,4 +1,5 @@
 import type { SkippedBranch, TraceLog } from '../gotemplate/trace-log.ts';
+import { remembered } from '../model/memo.ts';
 import type { Place } from '../model/source.ts';
 import type { Condition, Leaf } from '../model/trace.ts';
 import { citeAll, type Decision, excerptAt, mainLeaves } from './citation.ts';
@@ -6,15 +7,17 @@ import type { Secrets } from './secrets/secrets.ts';
 import type { Matcher } from './trace-matcher.ts';
 
 const MOST_PLACES = 3;
+const withUnmetOperands = new WeakMap<TraceLog, SkippedBranch[]>();
 
 const isInside = (inner: Place, outer: Place) =>
   inner.source === outer.source && inner.offset >= outer.offset && inner.offset < outer.offset + (outer.length ?? 0);
 
 /** All that stands in the way at one decision: what decided it, and the operands of its `and` that would have. */
 function obstaclesAt(log: TraceLog, { place, test, outer, holds }: Condition): Leaf[] {
-  const operands = log.skippedBranches().find(({ unmet, blockedBy }) => {
+  const unfinished = remembered(withUnmetOperands, log, () => log.skippedBranches().filter(({ unmet }) => unmet.length > 0));
+  const operands = unfinished.find(({ blockedBy }) => {
     const stop = blockedBy.at(-1)!;
-    return unmet.length > 0 && stop.holds === holds && stop.outer === outer && isInside(stop.place, place);
+    return stop.holds === holds && stop.outer === outer && isInside(stop.place, place);
   });
   return [test, ...(operands?.unmet ?? [])].flatMap((trace) => mainLeaves(trace, outer));
 }

@@ -1,4 +1,4 @@
-import { leavesOf } from '../model/dependencies.ts';
+import { dependenciesOf, leavesOf } from '../model/dependencies.ts';
 import { FathomError } from '../model/errors.ts';
 import type { Place } from '../model/source.ts';
 import { placeInSpan } from '../model/spans.ts';
@@ -28,7 +28,7 @@ const MOST_DEPTH = 40;
  */
 export class Explorer {
   /** The branch that is being explored. */
-  current: (Pending & { readonly reads: Map<Leaf, Place>; readonly unmet: (Trace | undefined)[] }) | undefined;
+  current: (Pending & { readonly reads: Map<Leaf, Place>; readonly named: Set<Leaf>; readonly unmet: (Trace | undefined)[] }) | undefined;
   private readonly pending: Pending[] = [];
   private readonly visits = new Map<object, Map<string, number>>();
   private readonly tracer: Tracer;
@@ -69,8 +69,9 @@ export class Explorer {
   private run(branch: Pending): SkippedBranch {
     const { frame, file, blockedBy } = branch;
     const reads = new Map<Leaf, Place>();
+    const namedReads = new Set<Leaf>();
     const unmet: (Trace | undefined)[] = [];
-    this.current = { ...branch, reads, unmet };
+    this.current = { ...branch, reads, named: namedReads, unmet };
     Object.assign(this.tracer, { file, calls: branch.calls, when: undefined, isLenient: true });
     Object.assign(frame.execution, {
       privateDefines: branch.privateDefines,
@@ -83,9 +84,10 @@ export class Explorer {
       if (!(error instanceof FathomError || error instanceof RangeError)) throw error;
     }
     for (const span of frame.spans.spans) {
+      for (const leaf of dependenciesOf(span.from).from) namedReads.add(leaf);
       const place = placeInSpan(span, span.start) ?? blockedBy.at(-1)!.place;
-      for (const leaf of leavesOf(span.from)) if (!reads.has(leaf)) reads.set(leaf, place);
+      for (const leaf of [...leavesOf(span.from), ...leavesOf(span.when)]) if (!reads.has(leaf)) reads.set(leaf, place);
     }
-    return { file, blockedBy, reads, text: frame.text, unmet };
+    return { file, blockedBy, reads, namedReads, text: frame.text, unmet };
   }
 }

@@ -16,6 +16,8 @@ export interface Loss {
   readonly winner: TracedValue;
   /** The loser lost only by being false, zero or empty. */
   readonly isForBeingEmpty: boolean;
+  /** The function's arguments, which decided it. */
+  readonly decidedBy: readonly (Trace | undefined)[];
 }
 
 /** A function changed a map that the render was given, so that whatever reads it later sees the change. */
@@ -34,10 +36,20 @@ export interface SkippedBranch {
   /** The decisions that keep it out, outermost first. */
   readonly blockedBy: readonly Condition[];
   readonly reads: ReadonlyMap<Leaf, Place>;
+  /** Those of `reads` that it names or prints, and does not only test as part of a map. */
+  readonly namedReads: ReadonlySet<Leaf>;
   /** What it would print, less the branches that it would skip in turn. */
   readonly text: string;
   /** For the operands that an `and` or `or` never got to: those that would have stopped it too. */
   readonly unmet: readonly (Trace | undefined)[];
+}
+
+/** Ways to render other than Helm does, in order to see what difference that makes. */
+export interface Experiment {
+  /** Decisions to take the other way, ignoring the errors that follow. */
+  readonly reversed?: readonly Condition[];
+  /** The merge functions work on copies of the maps that the render was given. */
+  readonly isolatesMerges?: boolean;
 }
 
 /** What a traced render saw besides its output. */
@@ -48,14 +60,13 @@ export class TraceLog {
   readonly decisions: { readonly file: string; readonly condition: Condition }[] = [];
   readonly losses: Loss[] = [];
   readonly sharedWrites: SharedWrite[] = [];
-  /** Decisions to take the other way, ignoring the errors that follow: a way to see what they hide. */
-  readonly reversed: readonly Condition[];
+  readonly experiment: Experiment;
   /** Each gives what its render's skipped branches would do. */
   readonly explorers: (() => SkippedBranch[])[] = [];
   private explored: SkippedBranch[] | undefined;
 
-  constructor(reversed: readonly Condition[] = []) {
-    this.reversed = reversed;
+  constructor(experiment: Experiment = {}) {
+    this.experiment = experiment;
   }
 
   /** Runs every skipped branch on first call, which costs several renders. Outer ones come first. */

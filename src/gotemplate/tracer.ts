@@ -3,7 +3,7 @@ import { deepTrace, entryTrace, everything, keyTrace } from '../model/entry-trac
 import type { MapEntry } from '../model/function.ts';
 import { traceOfRange } from '../model/spans.ts';
 import { type CallChain, type Condition, guarded, input, joinAll, type Trace } from '../model/trace.ts';
-import { GoMap, isTrue, type Value } from '../model/value.ts';
+import { deepCopy, GoMap, isTrue, type Value } from '../model/value.ts';
 import type { Call } from './compile-call.ts';
 import type { Execution } from './execution.ts';
 import { Explorer } from './explorer.ts';
@@ -41,7 +41,7 @@ export class Tracer {
   constructor(log: TraceLog, execution: Execution) {
     this.log = log;
     this.execution = execution;
-    this.isLenient = log.reversed.length > 0;
+    this.isLenient = Boolean(log.experiment.reversed?.length);
     log.explorers.push(() => this.explorer.explore());
   }
 
@@ -69,10 +69,12 @@ export class Tracer {
     this.noteRead(this.last, frame, range);
   }
 
-  private noteRead(trace: Trace | undefined, frame: Frame, range: Range): void {
+  private noteRead(trace: Trace | undefined, frame: Frame, range: Range, isNamed = true): void {
     const read = trace?.kind === 'guarded' ? (trace.data ?? trace.when) : trace;
     const { reads } = this.explorer.current ?? this.log;
-    if (read && isLeaf(read) && !reads.has(read)) reads.set(read, frame.placeOf(range));
+    if (!read || !isLeaf(read)) return;
+    if (!reads.has(read)) reads.set(read, frame.placeOf(range));
+    if (isNamed) this.explorer.current?.named.add(read);
   }
 
   // Output
@@ -119,7 +121,7 @@ export class Tracer {
     hasNoItem: boolean,
   ): ReturnType<Runner> {
     const place = frame.placeOf(control);
-    const reversed = this.log.reversed.find(
+    const reversed = this.log.experiment.reversed?.find(
       (other) => other.place.source === place.source && other.place.offset === place.offset,
     );
     const holds = reversed ? !reversed.holds : isTruthy;
@@ -208,7 +210,8 @@ export class Tracer {
 
   call(frame: Frame, call: Call, operands: Operand[], traces: (Trace | undefined)[]): Operand {
     const { definition, name } = call;
-    const args = operands as Value[];
+    const isIsolated = this.log.experiment.isolatesMerges && /^(?:merge|mustMerge)/.test(name);
+    const args = (operands as Value[]).map((value, i) => (isIsolated && (i > 0 || this.givenMaps.has(value as GoMap)) ? deepCopy(value) : value));
     if (this.isLenient && (operands.includes(undefined) || (definition.input && this.explorer.current))) {
       this.last = joinAll(traces);
       return undefined;
@@ -240,7 +243,7 @@ export class Tracer {
     } else {
       this.last = joinAll([everything({ args, traces }), definition.input && input(definition.input, name)]);
       if (this.explorer.current)
-        for (const leaf of dependenciesOf(this.last).from) this.noteRead(leaf, frame, call.range);
+        for (const leaf of dependenciesOf(this.last).from) this.noteRead(leaf, frame, call.range, false);
     }
     if (!definition.rule || definition.input) shareWithEntries(result, this.last);
     if (running.writes) this.markWrites(running, running.writes);
@@ -257,7 +260,7 @@ export class Tracer {
     this.running.writes.push({ map, key });
   }
 
-  private noteLoss({ frame, call }: RunningCall, loser: TracedValue, winner: TracedValue): void {
+  private noteLoss({ frame, call, traces }: RunningCall, loser: TracedValue, winner: TracedValue): void {
     if (this.explorer.current || !loser.trace || loser.trace === winner.trace) return;
     const isForBeingEmpty = !isTrue(loser.value) && !call.name.includes('Overwrite');
     this.log.losses.push({
@@ -267,6 +270,7 @@ export class Tracer {
       loser,
       winner,
       isForBeingEmpty,
+      decidedBy: traces,
     });
   }
 

@@ -1,0 +1,79 @@
+import { obstaclesOf } from '../explain/obstacles.ts';
+import { matcherFor } from '../explain/trace-matcher.ts';
+import { chartsOf, type PlacedChart } from '../explain/value-tree.ts';
+import type { Loss, SkippedBranch } from '../gotemplate/trace-log.ts';
+import { leavesOf } from '../model/dependencies.ts';
+import { deepTrace } from '../model/entry-trace.ts';
+import { remembered } from '../model/memo.ts';
+import { lineOf, lineText, type Place } from '../model/source.ts';
+import type { InputKind, Leaf, Origin } from '../model/trace.ts';
+import { startsWith } from '../values/key-path.ts';
+import type { Override, Subject } from './subject.ts';
+
+/** Why a key that survives the merge has no part in a render, as far as the trace tells. */
+export type Idleness =
+  | { readonly kind: 'unread' }
+  | { readonly kind: 'subchart-off'; readonly chart: PlacedChart }
+  | { readonly kind: 'behind-condition'; readonly branch: SkippedBranch; readonly obstacles: readonly Leaf[] }
+  | { readonly kind: 'loses'; readonly loss: Loss }
+  | { readonly kind: 'read-in-vain'; readonly place: Place };
+
+const OUTSIDE: ReadonlySet<InputKind> = new Set(['capabilities', 'lookup', 'upgrade', 'skipped-secret', 'random', 'clock']);
+
+/** What only the cluster, or a secret that we lack, can tell. */
+export const outsideMatcher = () => matcherFor((leaf) => leaf.kind === 'input' && OUTSIDE.has(leaf.input));
+
+/** Another key takes its value from an anchor, so the line must stay whatever becomes of its own key. */
+export const holdsAnchor = ({ place }: Origin): boolean => place !== undefined && /:\s+&[^\s[\]{},]+/.test(lineText(place.source, lineOf(place)));
+
+function lossesByLoser(subject: Subject): Map<Leaf, Loss[]> {
+  return subject.once('losses', () => {
+    const index = new Map<Leaf, Loss[]>();
+    for (const loss of subject.log.losses) {
+      for (const leaf of leavesOf(deepTrace(loss.loser.value, loss.loser.trace))) remembered(index, leaf, () => []).push(loss);
+    }
+    return index;
+  });
+}
+
+/** Undefined where the key has a part in the render, or might have in a cluster. */
+export function idlenessOf(override: Override, subject: Subject): Idleness | undefined {
+  const results = subject.once('idleness', () => new Map<Override, Idleness | false>());
+  return remembered(results, override, () => findIdleness(override, subject) ?? false) || undefined;
+}
+
+function findIdleness({ origin }: Override, subject: Subject): Idleness | undefined {
+  const { log, merged, used } = subject;
+  const parts = subject.partsOf(origin);
+  const charts = subject.once('charts', () => chartsOf(merged.root));
+  const isSwitch = charts.some(({ instance }) => instance.switches.some((path) => startsWith(path, origin.path)));
+  if (isSwitch || parts.some((part) => part.value === null || !subject.winners.has(part) || holdsAnchor(part))) return undefined;
+  const isOutside = subject.once('outside', outsideMatcher);
+  if (parts.some((part) => used.has(part))) return isOnlyGlancedAt(origin, subject) ? { kind: 'unread' } : undefined;
+
+  const chart = charts.find(({ instance, isEnabled }) => !isEnabled && startsWith(origin.path, instance.path));
+  if (chart) return isOutside(chart.instance.switchedBy?.origin) ? undefined : { kind: 'subchart-off', chart };
+  const losses = parts.flatMap((part) => lossesByLoser(subject).get(part) ?? []);
+  const branches = [...new Set(parts.flatMap((part) => subject.skippedReads.get(part) ?? []))];
+  const isUndecided = (branch: SkippedBranch) => branch.blockedBy.some(({ test }) => isOutside(test));
+  if (branches.some(isUndecided) || losses.some(({ decidedBy }) => decidedBy.some(isOutside))) return undefined;
+  if (losses[0]) return { kind: 'loses', loss: losses[0] };
+
+  const [nearest] = branches
+    .map((branch) => ({ branch, obstacles: [...obstaclesOf(log, branch)], isInNotes: Number(branch.file.endsWith('NOTES.txt')) }))
+    .sort((a, b) => a.isInNotes - b.isInNotes || a.obstacles.length + a.branch.blockedBy.length - b.obstacles.length - b.branch.blockedBy.length);
+  if (nearest) return { kind: 'behind-condition', ...nearest };
+  const place = parts.map((part) => log.reads.get(part)).find(Boolean);
+  if (place) return { kind: 'read-in-vain', place };
+  // A disabled subchart's templates never ran, and may be the ones that read a global.
+  const isGlobal = origin.path.includes('global') && charts.some(({ isEnabled }) => !isEnabled);
+  return isGlobal && !subject.hasDefault(origin.path) ? undefined : { kind: 'unread' };
+}
+
+/** No template names the key or prints it; one only looked at the whole map that holds it. */
+function isOnlyGlancedAt(origin: Origin, subject: Subject): boolean {
+  const { printed, log } = subject;
+  const parts = subject.partsOf(origin);
+  if (parts.some((part) => printed.has(part) || log.reads.has(part) || subject.hasDefault(part.path))) return false;
+  return !parts.some((part) => subject.skippedReads.get(part)?.some(({ namedReads }) => namedReads.has(part)));
+}

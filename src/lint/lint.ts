@@ -1,0 +1,114 @@
+import type { Release } from '../chart/release.ts';
+import { Analysis } from '../explain/analysis.ts';
+import { describeFailure, type Problem } from '../explain/problem.ts';
+import { MaskedSecrets, type Secrets, SHOWN_SECRETS } from '../explain/secrets/secrets.ts';
+import type { Host } from '../host/host.ts';
+import { compareBytes } from '../model/bytes.ts';
+import { FathomError } from '../model/errors.ts';
+import { didYouMean } from '../model/spelling.ts';
+import { fixedWorld } from '../model/world.ts';
+import type { Config } from '../targets/config.ts';
+import { loadTarget } from '../targets/load.ts';
+import type { TargetOptions } from '../targets/options.ts';
+import { type Draft, type Finding, isSilenced, SEVERITIES, type Severity, toFinding } from './finding.ts';
+import { NoEffect, type Removable } from './no-effect.ts';
+import type { Rule, Scope, Survey } from './rule.ts';
+import { RULES } from './rules/index.ts';
+import { violatesSchema } from './rules/schema-violation.ts';
+import { loadEverything } from './scopes.ts';
+import { Subject } from './subject.ts';
+
+export interface LintOptions {
+  /** The mildest level to report; `warning` by default. */
+  readonly level?: Severity;
+  /** Adds the rules for chart authors. */
+  readonly forAuthors?: boolean;
+  readonly showSecrets?: boolean;
+}
+
+export interface LintResult {
+  readonly findings: readonly Finding[];
+  readonly failures: readonly { readonly id: string; readonly problem: Problem }[];
+  readonly releases: number;
+  readonly removable: readonly Removable[];
+}
+
+function levelsOf({ rules }: Config, forAuthors: boolean): Map<Rule, Severity> {
+  const names = RULES.map(({ name }) => name);
+  for (const [name, { place }] of rules) {
+    if (!names.includes(name)) throw new FathomError(`there is no rule "${name}"`, { place, hint: didYouMean(name, names) ?? `The rules are ${names.join(', ')}.` });
+  }
+  return new Map(
+    RULES.flatMap((rule) => {
+      const level = rules.get(rule.name)?.level ?? (rule.isForAuthors && !forAuthors ? 'off' : rule.level);
+      return level === 'off' ? [] : [[rule, level]];
+    }),
+  );
+}
+
+/** Finds the overrides of a target that do nothing, or not what they seem to. */
+export async function lint(targetOptions: TargetOptions, host: Host, { level = 'warning', forAuthors = false, showSecrets }: LintOptions = {}): Promise<LintResult> {
+  const world = fixedWorld();
+  const options = { ...targetOptions, world, acceptsAllOff: true };
+  const target = await loadTarget(options, host);
+  const levels = levelsOf(target.config, forAuthors);
+  const isReported = ({ severity }: { severity: Severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(level);
+  const active = [...levels.keys()].filter((rule) => isReported({ severity: levels.get(rule)! }));
+  const describe = (rule: Rule, draft: Draft, secrets: Secrets, releases: readonly string[]) =>
+    isSilenced(rule.name, draft.place) || !levels.has(rule) ? undefined : toFinding(rule.name, levels.get(rule)!, draft, secrets, releases);
+  const noEffect = new NoEffect(
+    RULES.filter((rule) => rule.judge),
+    (rule, draft, { analysis, release }) => describe(rule, draft, analysis.secrets, [release.id]),
+  );
+
+  const found: (Finding | undefined)[] = [];
+  const failures = target.failures.map(({ id, error }) => ({ id, problem: describeFailure(error) }));
+  const analyze = (release: Release) => {
+    const analysis = new Analysis(release, { world, showSecrets });
+    // A schema violation is a finding, and must not hide the others.
+    return violatesSchema(analysis) ? new Analysis({ ...release, settings: { ...release.settings, skipSchemaValidation: true } }, { world, showSecrets }) : analysis;
+  };
+  for (const release of target.releases) {
+    const analysis = analyze(release);
+    if (analysis.failure) {
+      failures.push({ id: release.id, problem: describeFailure(analysis.failure, analysis) });
+      noEffect.excuse(release);
+      continue;
+    }
+    const subject = new Subject(analysis, target.kind);
+    const rules = active.filter(({ name }) => name !== 'schema-violation' || !release.settings.skipSchemaValidation);
+    for (const rule of rules) for (const draft of rule.check?.(subject) ?? []) found.push(describe(rule, draft, analysis.secrets, [release.id]));
+    noEffect.hear(subject, 'linted');
+  }
+
+  let scopes: Promise<readonly Scope[]> | undefined;
+  const survey: Survey = { target, options, host, world, everything: () => (scopes ??= loadEverything({ target, options }, host)) };
+  noEffect.keepOnly(isReported);
+  const linted = new Set(target.releases.map(({ id, environment }) => `${environment} ${id}`));
+  for (const scope of noEffect.isEmpty ? [] : await survey.everything()) {
+    for (const release of scope.target.releases) {
+      if (linted.has(`${release.environment} ${release.id}`) || !noEffect.concerns(release)) continue;
+      const analysis = analyze(release);
+      if (analysis.failure) noEffect.excuse(release);
+      else noEffect.hear(new Subject(analysis, target.kind), 'witness');
+    }
+  }
+  const { findings, removable } = await noEffect.conclude(world);
+
+  const secrets = showSecrets ? SHOWN_SECRETS : new MaskedSecrets(target.states ?? []);
+  for (const rule of active) for (const draft of (await rule.survey?.(survey)) ?? []) found.push(describe(rule, draft, secrets, []));
+  const reported = [...findings, ...found].filter((finding) => finding !== undefined).filter(isReported);
+  return { findings: inOrder(reported), failures, releases: target.releases.length, removable };
+}
+
+/** By file and line, with what several releases found said once. */
+function inOrder(findings: readonly Finding[]): Finding[] {
+  const distinct = new Map<string, Finding>();
+  for (const finding of findings) {
+    const { rule, file, line, column, key, flag } = finding;
+    const identity = JSON.stringify([rule, file, line, column, key ?? finding.message, flag]);
+    const earlier = distinct.get(identity);
+    distinct.set(identity, earlier ? { ...earlier, releases: [...new Set([...earlier.releases, ...finding.releases])] } : finding);
+  }
+  return [...distinct.values()].sort((a, b) => compareBytes(a.file ?? '\uffff', b.file ?? '\uffff') || (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
+}

@@ -1,0 +1,27 @@
+import { isContainer } from '../../explain/plain.ts';
+import { dependenciesOf } from '../../model/dependencies.ts';
+import { isTrue } from '../../model/value.ts';
+import { formatKey } from '../../values/key-path.ts';
+import { about } from '../finding.ts';
+import type { Rule } from '../rule.ts';
+
+export const mergeDropsEmpty: Rule = {
+  name: 'merge-drops-empty',
+  level: 'warning',
+  summary: 'A false, 0 or "" is taken for a gap by merge, and filled.',
+  check(subject) {
+    const supplied = new Set(subject.overrides.map(({ origin }) => origin));
+    return subject.log.losses.flatMap(({ functionName, isForBeingEmpty, loser, winner, place }) => {
+      const isDropped = /merge$/i.test(functionName) && isForBeingEmpty && loser.value !== null && !isContainer(loser.value) && isTrue(winner.value);
+      const origin = isDropped ? [...dependenciesOf(loser.trace).from].find((leaf) => leaf.kind === 'origin' && leaf.value === loser.value) : undefined;
+      if (origin?.kind !== 'origin' || !supplied.has(origin)) return [];
+      return {
+        ...about(origin),
+        message: `${formatKey(origin.path)} is ${subject.shown(origin)}, which ${functionName} drops`,
+        consequence: `${functionName} takes false, 0 and "" for gaps, and fills them from the other map.`,
+        fix: 'Set the value in the other map too, or have the chart use mergeOverwrite.',
+        notes: [{ message: 'it is dropped here', place }],
+      };
+    });
+  },
+};

@@ -1,0 +1,33 @@
+import { GoMap, isTrue, type Value } from '../../model/value.ts';
+import { formatKey } from '../../values/key-path.ts';
+import { about, noteOn } from '../finding.ts';
+import type { Rule } from '../rule.ts';
+
+const shapeOf = (value: Value) => (value instanceof GoMap ? 'a map' : Array.isArray(value) ? 'a list' : 'a scalar');
+
+export const typeConflict: Rule = {
+  name: 'type-conflict',
+  level: 'warning',
+  summary: 'The value has another shape or type than what is beneath it.',
+  check: (subject) =>
+    subject.overrides.flatMap(({ origin, isInList }) => {
+      const { value } = origin;
+      const beneath = isInList || value === null || !subject.winners.has(origin) ? undefined : subject.beneath(origin)[0]?.origin;
+      if (!beneath || beneath.value === null) return [];
+      const key = formatKey(origin.path);
+      const common = { ...about(origin), notes: [noteOn('beneath it is', beneath)] };
+      if (typeof beneath.value === 'boolean' && typeof value === 'string' && /^(?:false|no|off|0)$/i.test(value)) {
+        return { ...common, message: `${key} is the text "${value}", not a boolean`, consequence: 'An if takes any text that is not empty for true.', fix: 'Write false without quotes.' };
+      }
+      // Charts give an empty default of any shape, and many take a template in place of a map or list.
+      const isTemplate = typeof value === 'string' && value.includes('{{');
+      if (shapeOf(value) === shapeOf(beneath.value) || !isTrue(beneath.value) || isTemplate) return [];
+      return {
+        ...common,
+        message: `${key} is ${shapeOf(value)}, where the layer beneath has ${shapeOf(beneath.value)}`,
+        consequence: 'The two cannot merge, so all that is beneath it is dropped.',
+        fix: isTrue(value) ? `Write ${shapeOf(beneath.value)}.` : 'To clear it, write null.',
+        isMinor: !isTrue(value),
+      };
+    }),
+};
