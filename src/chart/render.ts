@@ -46,8 +46,16 @@ export function renderRelease(release: Release, options: RenderOptions = {}): Re
   const { printed, unprinted } = arrange(root ? runTemplates(release, root, values, world, log) : [], settings);
   const crds = settings.includeCrds ? enabledInstances(root).flatMap((instance) => crdsOf(instance, traced)) : [];
   const raw = release.manifests.flatMap((source) => rawDocuments(source, traced));
-  const documents = [...crds, ...printed, ...raw].filter((document) => !release.isSuperseded?.(document));
-  return { release, merged, documents, unprinted, log };
+  const all = [...crds, ...printed, ...raw];
+  const superseded = release.isSuperseded ? all.filter(release.isSuperseded) : [];
+  return {
+    release,
+    merged,
+    documents: all.filter((document) => !superseded.includes(document)),
+    superseded,
+    unprinted,
+    log,
+  };
 }
 
 /** Globals share maps between charts, and a template that changes one must see the change in all of them. */

@@ -11,6 +11,8 @@ export interface Rendering {
   readonly merged: MergedValues;
   /** In the order printed: CRDs, manifests by kind, hooks, raw manifests. */
   readonly documents: readonly RenderedDocument[];
+  /** Those whose place an object of a later source has taken. */
+  readonly superseded: readonly RenderedDocument[];
   /** What ran but is not printed: each `NOTES.txt`, and hooks that were left out. */
   readonly unprinted: readonly RenderedDocument[];
   /** Only in traced mode. */

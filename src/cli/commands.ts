@@ -75,6 +75,23 @@ export const COMMANDS: readonly Command[] = [
     load: () => import('./commands/blame.ts'),
   },
   {
+    name: 'lint',
+    usage: '[NAME] TARGET',
+    summary: 'Find the overrides that do nothing, or not what they seem to',
+    examples: ['fathom lint ./chart -f base.yaml -f prod.yaml', 'fathom lint -e prod -o github'],
+    flags: [
+      { name: 'all', help: 'show the findings of level info too' },
+      { name: 'author', help: 'add the rules for chart authors' },
+      { name: 'fail-on', value: 'LEVEL', help: 'exit with 1 from error, warning (default) or info on; or never' },
+      { name: 'fix', help: 'remove values that repeat a lower layer of your own' },
+      { name: 'strict' },
+      { ...OUTPUT, help: 'text, json, sarif or github' },
+      SHOW_SECRETS,
+    ],
+    shared: TARGET_FLAGS,
+    load: () => import('./commands/lint.ts'),
+  },
+  {
     name: 'diff',
     usage: '[NAME] TARGET',
     summary: 'Show what a change does to the manifests, and which edit causes each difference',

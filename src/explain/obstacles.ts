@@ -14,7 +14,9 @@ const isInside = (inner: Place, outer: Place) =>
 
 /** All that stands in the way at one decision: what decided it, and the operands of its `and` that would have. */
 function obstaclesAt(log: TraceLog, { place, test, outer, holds }: Condition): Leaf[] {
-  const unfinished = remembered(withUnmetOperands, log, () => log.skippedBranches().filter(({ unmet }) => unmet.length > 0));
+  const unfinished = remembered(withUnmetOperands, log, () =>
+    log.skippedBranches().filter(({ unmet }) => unmet.length > 0),
+  );
   const operands = unfinished.find(({ blockedBy }) => {
     const stop = blockedBy.at(-1)!;
     return stop.holds === holds && stop.outer === outer && isInside(stop.place, place);

@@ -28,7 +28,9 @@ const MOST_DEPTH = 40;
  */
 export class Explorer {
   /** The branch that is being explored. */
-  current: (Pending & { readonly reads: Map<Leaf, Place>; readonly named: Set<Leaf>; readonly unmet: (Trace | undefined)[] }) | undefined;
+  current:
+    | (Pending & { readonly reads: Map<Leaf, Place>; readonly named: Set<Leaf>; readonly unmet: (Trace | undefined)[] })
+    | undefined;
   private readonly pending: Pending[] = [];
   private readonly visits = new Map<object, Map<string, number>>();
   private readonly tracer: Tracer;

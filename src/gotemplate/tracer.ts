@@ -211,7 +211,9 @@ export class Tracer {
   call(frame: Frame, call: Call, operands: Operand[], traces: (Trace | undefined)[]): Operand {
     const { definition, name } = call;
     const isIsolated = this.log.experiment.isolatesMerges && /^(?:merge|mustMerge)/.test(name);
-    const args = (operands as Value[]).map((value, i) => (isIsolated && (i > 0 || this.givenMaps.has(value as GoMap)) ? deepCopy(value) : value));
+    const args = (operands as Value[]).map((value, i) =>
+      isIsolated && (i > 0 || this.givenMaps.has(value as GoMap)) ? deepCopy(value) : value,
+    );
     if (this.isLenient && (operands.includes(undefined) || (definition.input && this.explorer.current))) {
       this.last = joinAll(traces);
       return undefined;

@@ -57,7 +57,10 @@ export const about = ({ path, place, layer }: Origin): Pick<Draft, 'key' | 'plac
 });
 
 /** A note that points at another layer's entry, or names its flag. */
-export const noteOn = (message: string, { place, layer }: Origin): Note => ({ message: place ? message : `${message} ${layer.name}`, place });
+export const noteOn = (message: string, { place, layer }: Origin): Note => ({
+  message: place ? message : `${message} ${layer.name}`,
+  place,
+});
 
 /** `# fathom-ignore RULE` counts at the end of a line, or alone on the line above. */
 export function isSilenced(rule: string, place: Place | undefined): boolean {
@@ -66,10 +69,18 @@ export function isSilenced(rule: string, place: Place | undefined): boolean {
   const line = lineOf(written);
   const above = line > 1 ? lineText(written.source, line - 1) : '';
   const comments = [lineText(written.source, line), /^\s*(?:#|\{\{-? \/\*|\{\{\/\*)/.test(above) ? above : ''];
-  return comments.some((text) => /(?:#|\/\*)\s*fathom-ignore[ :]+([\w, -]+)/.exec(text)?.[1]?.split(/[ ,]+/).includes(rule));
+  return comments.some((text) =>
+    /(?:#|\/\*)\s*fathom-ignore[ :]+([\w, -]+)/.exec(text)?.[1]?.split(/[ ,]+/).includes(rule),
+  );
 }
 
-export function toFinding(rule: string, level: Severity, draft: Draft, secrets: Secrets, releases: readonly string[]): Finding {
+export function toFinding(
+  rule: string,
+  level: Severity,
+  draft: Draft,
+  secrets: Secrets,
+  releases: readonly string[],
+): Finding {
   const { message, consequence, fix, key, place, flag, notes = [], isMinor, group } = draft;
   return {
     rule,

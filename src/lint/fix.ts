@@ -17,27 +17,40 @@ export interface FixedFile {
 
 const lineStart = (text: string, offset: number) => text.lastIndexOf('\n', offset - 1) + 1;
 const nextLineStart = (text: string, offset: number) => text.indexOf('\n', offset) + 1 || text.length;
-const isPlain = (field: Field): boolean => field.node.kind !== 'alias' && !field.node.anchor && !field.key?.anchor && childrenOf(field).every(isPlain);
+const isPlain = (field: Field): boolean =>
+  field.node.kind !== 'alias' && !field.node.anchor && !field.key?.anchor && childrenOf(field).every(isPlain);
 
 /** The entries to delete: those at `offsets`, or their parent where that would be left with nothing, which is null. */
 function doomedFields(field: Field, offsets: ReadonlySet<number>, text: string): Field[] {
-  const hasOwnLines = field.key !== undefined && /^\ufeff? *$/.test(text.slice(lineStart(text, field.start), field.start)) && isPlain(field);
+  const hasOwnLines =
+    field.key !== undefined &&
+    /^\ufeff? *$/.test(text.slice(lineStart(text, field.start), field.start)) &&
+    isPlain(field);
   if (hasOwnLines && offsets.has(field.start)) return [field];
   if (field.node.kind !== 'mapping' || field.node.isFlow || field.node.anchor) return [];
   const children = childrenOf(field);
   const doomed = children.flatMap((child) => doomedFields(child, offsets, text));
-  if (!children.every((child) => doomed.some(({ start }) => start === child.start)) || field.key === undefined) return doomed;
+  if (!children.every((child) => doomed.some(({ start }) => start === child.start)) || field.key === undefined)
+    return doomed;
   return hasOwnLines ? [field] : doomed.slice(1);
 }
 
 /** What is left of an entry's lines: their comments, each on a line of its own. */
 function commentsOf(field: Field, text: string, start: number, end: number): string {
-  const scalars = (inner: Field): Field['node'][] => [...(inner.key ? [inner.key] : []), ...(inner.node.kind === 'scalar' ? [inner.node] : childrenOf(inner).flatMap(scalars))];
-  const ranges = scalars(field).map((node) => ({ start: node.kind === 'scalar' && /^[|>]/.test(text[node.start]!) ? nextLineStart(text, node.start) : node.start, end: node.end }));
+  const scalars = (inner: Field): Field['node'][] => [
+    ...(inner.key ? [inner.key] : []),
+    ...(inner.node.kind === 'scalar' ? [inner.node] : childrenOf(inner).flatMap(scalars)),
+  ];
+  const ranges = scalars(field).map((node) => ({
+    start: node.kind === 'scalar' && /^[|>]/.test(text[node.start]!) ? nextLineStart(text, node.start) : node.start,
+    end: node.end,
+  }));
   let kept = '';
   for (let at = start; at < end; at = nextLineStart(text, at)) {
     const line = text.slice(at, nextLineStart(text, at));
-    const comment = [...line.matchAll(/(?<=^|\s)#/g)].find(({ index }) => !ranges.some((range) => range.start <= at + index && at + index < range.end));
+    const comment = [...line.matchAll(/(?<=^|\s)#/g)].find(
+      ({ index }) => !ranges.some((range) => range.start <= at + index && at + index < range.end),
+    );
     if (comment) kept += /^ */.exec(line)![0] + line.slice(comment.index);
   }
   return kept;
@@ -45,7 +58,9 @@ function commentsOf(field: Field, text: string, start: number, end: number): str
 
 /** A values file without the keys at `offsets`, and the offsets of those that could go. All else stays as written. */
 export function removeKeys(text: string, offsets: ReadonlySet<number>): { text: string; removed: Set<number> } {
-  const roots = parseDocuments(text).map((node): Field => ({ path: [], key: undefined, node, start: node.start, end: node.end }));
+  const roots = parseDocuments(text).map(
+    (node): Field => ({ path: [], key: undefined, node, start: node.start, end: node.end }),
+  );
   const doomed = roots.flatMap((root) => doomedFields(root, offsets, text));
   let edited = text;
   for (const field of doomed.toReversed()) {
@@ -53,12 +68,19 @@ export function removeKeys(text: string, offsets: ReadonlySet<number>): { text: 
     const end = nextLineStart(text, field.end - 1);
     edited = edited.slice(0, start) + commentsOf(field, text, start, end) + edited.slice(end);
   }
-  return { text: edited, removed: new Set([...offsets].filter((offset) => doomed.some(({ start, end }) => start <= offset && offset < end))) };
+  return {
+    text: edited,
+    removed: new Set([...offsets].filter((offset) => doomed.some(({ start, end }) => start <= offset && offset < end))),
+  };
 }
 
 function withTexts(release: Release, texts: ReadonlyMap<string, string>): Release {
-  const edited = (source: Source) => (source.path !== undefined && texts.has(source.path) ? { ...source, text: texts.get(source.path)! } : source);
-  return { ...release, layers: release.layers.map((layer) => (layer.form === 'text' ? { ...layer, source: edited(layer.source) } : layer)) };
+  const edited = (source: Source) =>
+    source.path !== undefined && texts.has(source.path) ? { ...source, text: texts.get(source.path)! } : source;
+  return {
+    ...release,
+    layers: release.layers.map((layer) => (layer.form === 'text' ? { ...layer, source: edited(layer.source) } : layer)),
+  };
 }
 
 /** The edited files. One is left out unless every release that reads it renders the same from its new text. */
@@ -66,7 +88,9 @@ export function planFixes(removable: readonly Removable[]): FixedFile[] {
   const byPath = new Map<string, Removable[]>();
   for (const one of removable) {
     const { path, isSecret } = one.place.source;
-    const isValuesFile = one.releases.every(({ layers }) => layers.some((layer) => layer.form === 'text' && layer.source.path === path && !layer.source.spans));
+    const isValuesFile = one.releases.every(({ layers }) =>
+      layers.some((layer) => layer.form === 'text' && layer.source.path === path && !layer.source.spans),
+    );
     if (path !== undefined && !isSecret && isValuesFile) remembered(byPath, path, () => []).push(one);
   }
   const world = fixedWorld();
@@ -76,8 +100,21 @@ export function planFixes(removable: readonly Removable[]): FixedFile[] {
     const { text, removed } = removeKeys(source.text, new Set(all.map(({ place }) => place.offset)));
     const trial = new Map(accepted).set(path, text);
     const releases = [...new Set(all.flatMap((one) => one.releases))];
-    if (removed.size === 0 || !releases.every((release) => isSameOutcome(renderOutcome(release, world), renderOutcome(withTexts(release, trial), world)))) return [];
+    if (
+      removed.size === 0 ||
+      !releases.every((release) =>
+        isSameOutcome(renderOutcome(release, world), renderOutcome(withTexts(release, trial), world)),
+      )
+    )
+      return [];
     accepted.set(path, text);
-    return [{ path, name: source.name, text, fixed: all.filter(({ place }) => removed.has(place.offset)).map(({ finding }) => finding) }];
+    return [
+      {
+        path,
+        name: source.name,
+        text,
+        fixed: all.filter(({ place }) => removed.has(place.offset)).map(({ finding }) => finding),
+      },
+    ];
   });
 }

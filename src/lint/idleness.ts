@@ -18,19 +18,28 @@ export type Idleness =
   | { readonly kind: 'loses'; readonly loss: Loss }
   | { readonly kind: 'read-in-vain'; readonly place: Place };
 
-const OUTSIDE: ReadonlySet<InputKind> = new Set(['capabilities', 'lookup', 'upgrade', 'skipped-secret', 'random', 'clock']);
+const OUTSIDE: ReadonlySet<InputKind> = new Set([
+  'capabilities',
+  'lookup',
+  'upgrade',
+  'skipped-secret',
+  'random',
+  'clock',
+]);
 
 /** What only the cluster, or a secret that we lack, can tell. */
 export const outsideMatcher = () => matcherFor((leaf) => leaf.kind === 'input' && OUTSIDE.has(leaf.input));
 
 /** Another key takes its value from an anchor, so the line must stay whatever becomes of its own key. */
-export const holdsAnchor = ({ place }: Origin): boolean => place !== undefined && /:\s+&[^\s[\]{},]+/.test(lineText(place.source, lineOf(place)));
+export const holdsAnchor = ({ place }: Origin): boolean =>
+  place !== undefined && /:\s+&[^\s[\]{},]+/.test(lineText(place.source, lineOf(place)));
 
 function lossesByLoser(subject: Subject): Map<Leaf, Loss[]> {
   return subject.once('losses', () => {
     const index = new Map<Leaf, Loss[]>();
     for (const loss of subject.log.losses) {
-      for (const leaf of leavesOf(deepTrace(loss.loser.value, loss.loser.trace))) remembered(index, leaf, () => []).push(loss);
+      for (const leaf of leavesOf(deepTrace(loss.loser.value, loss.loser.trace)))
+        remembered(index, leaf, () => []).push(loss);
     }
     return index;
   });
@@ -47,7 +56,8 @@ function findIdleness({ origin }: Override, subject: Subject): Idleness | undefi
   const parts = subject.partsOf(origin);
   const charts = subject.once('charts', () => chartsOf(merged.root));
   const isSwitch = charts.some(({ instance }) => instance.switches.some((path) => startsWith(path, origin.path)));
-  if (isSwitch || parts.some((part) => part.value === null || !subject.winners.has(part) || holdsAnchor(part))) return undefined;
+  if (isSwitch || parts.some((part) => part.value === null || !subject.winners.has(part) || holdsAnchor(part)))
+    return undefined;
   const isOutside = subject.once('outside', outsideMatcher);
   if (parts.some((part) => used.has(part))) return isOnlyGlancedAt(origin, subject) ? { kind: 'unread' } : undefined;
 
@@ -60,8 +70,16 @@ function findIdleness({ origin }: Override, subject: Subject): Idleness | undefi
   if (losses[0]) return { kind: 'loses', loss: losses[0] };
 
   const [nearest] = branches
-    .map((branch) => ({ branch, obstacles: [...obstaclesOf(log, branch)], isInNotes: Number(branch.file.endsWith('NOTES.txt')) }))
-    .sort((a, b) => a.isInNotes - b.isInNotes || a.obstacles.length + a.branch.blockedBy.length - b.obstacles.length - b.branch.blockedBy.length);
+    .map((branch) => ({
+      branch,
+      obstacles: [...obstaclesOf(log, branch)],
+      isInNotes: Number(branch.file.endsWith('NOTES.txt')),
+    }))
+    .sort(
+      (a, b) =>
+        a.isInNotes - b.isInNotes ||
+        a.obstacles.length + a.branch.blockedBy.length - b.obstacles.length - b.branch.blockedBy.length,
+    );
   if (nearest) return { kind: 'behind-condition', ...nearest };
   const place = parts.map((part) => log.reads.get(part)).find(Boolean);
   if (place) return { kind: 'read-in-vain', place };

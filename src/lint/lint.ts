@@ -36,7 +36,11 @@ export interface LintResult {
 function levelsOf({ rules }: Config, forAuthors: boolean): Map<Rule, Severity> {
   const names = RULES.map(({ name }) => name);
   for (const [name, { place }] of rules) {
-    if (!names.includes(name)) throw new FathomError(`there is no rule "${name}"`, { place, hint: didYouMean(name, names) ?? `The rules are ${names.join(', ')}.` });
+    if (!names.includes(name))
+      throw new FathomError(`there is no rule "${name}"`, {
+        place,
+        hint: didYouMean(name, names) ?? `The rules are ${names.join(', ')}.`,
+      });
   }
   return new Map(
     RULES.flatMap((rule) => {
@@ -47,15 +51,22 @@ function levelsOf({ rules }: Config, forAuthors: boolean): Map<Rule, Severity> {
 }
 
 /** Finds the overrides of a target that do nothing, or not what they seem to. */
-export async function lint(targetOptions: TargetOptions, host: Host, { level = 'warning', forAuthors = false, showSecrets }: LintOptions = {}): Promise<LintResult> {
+export async function lint(
+  targetOptions: TargetOptions,
+  host: Host,
+  { level = 'warning', forAuthors = false, showSecrets }: LintOptions = {},
+): Promise<LintResult> {
   const world = fixedWorld();
   const options = { ...targetOptions, world, acceptsAllOff: true };
   const target = await loadTarget(options, host);
   const levels = levelsOf(target.config, forAuthors);
-  const isReported = ({ severity }: { severity: Severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(level);
+  const isReported = ({ severity }: { severity: Severity }) =>
+    SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(level);
   const active = [...levels.keys()].filter((rule) => isReported({ severity: levels.get(rule)! }));
   const describe = (rule: Rule, draft: Draft, secrets: Secrets, releases: readonly string[]) =>
-    isSilenced(rule.name, draft.place) || !levels.has(rule) ? undefined : toFinding(rule.name, levels.get(rule)!, draft, secrets, releases);
+    isSilenced(rule.name, draft.place) || !levels.has(rule)
+      ? undefined
+      : toFinding(rule.name, levels.get(rule)!, draft, secrets, releases);
   const noEffect = new NoEffect(
     RULES.filter((rule) => rule.judge),
     (rule, draft, { analysis, release }) => describe(rule, draft, analysis.secrets, [release.id]),
@@ -66,7 +77,12 @@ export async function lint(targetOptions: TargetOptions, host: Host, { level = '
   const analyze = (release: Release) => {
     const analysis = new Analysis(release, { world, showSecrets });
     // A schema violation is a finding, and must not hide the others.
-    return violatesSchema(analysis) ? new Analysis({ ...release, settings: { ...release.settings, skipSchemaValidation: true } }, { world, showSecrets }) : analysis;
+    return violatesSchema(analysis)
+      ? new Analysis(
+          { ...release, settings: { ...release.settings, skipSchemaValidation: true } },
+          { world, showSecrets },
+        )
+      : analysis;
   };
   for (const release of target.releases) {
     const analysis = analyze(release);
@@ -77,12 +93,20 @@ export async function lint(targetOptions: TargetOptions, host: Host, { level = '
     }
     const subject = new Subject(analysis, target.kind);
     const rules = active.filter(({ name }) => name !== 'schema-violation' || !release.settings.skipSchemaValidation);
-    for (const rule of rules) for (const draft of rule.check?.(subject) ?? []) found.push(describe(rule, draft, analysis.secrets, [release.id]));
+    for (const rule of rules)
+      for (const draft of rule.check?.(subject) ?? [])
+        found.push(describe(rule, draft, analysis.secrets, [release.id]));
     noEffect.hear(subject, 'linted');
   }
 
   let scopes: Promise<readonly Scope[]> | undefined;
-  const survey: Survey = { target, options, host, world, everything: () => (scopes ??= loadEverything({ target, options }, host)) };
+  const survey: Survey = {
+    target,
+    options,
+    host,
+    world,
+    everything: () => (scopes ??= loadEverything({ target, options }, host)),
+  };
   noEffect.keepOnly(isReported);
   const linted = new Set(target.releases.map(({ id, environment }) => `${environment} ${id}`));
   for (const scope of noEffect.isEmpty ? [] : await survey.everything()) {
@@ -96,7 +120,8 @@ export async function lint(targetOptions: TargetOptions, host: Host, { level = '
   const { findings, removable } = await noEffect.conclude(world);
 
   const secrets = showSecrets ? SHOWN_SECRETS : new MaskedSecrets(target.states ?? []);
-  for (const rule of active) for (const draft of (await rule.survey?.(survey)) ?? []) found.push(describe(rule, draft, secrets, []));
+  for (const rule of active)
+    for (const draft of (await rule.survey?.(survey)) ?? []) found.push(describe(rule, draft, secrets, []));
   const reported = [...findings, ...found].filter((finding) => finding !== undefined).filter(isReported);
   return { findings: inOrder(reported), failures, releases: target.releases.length, removable };
 }
@@ -108,7 +133,15 @@ function inOrder(findings: readonly Finding[]): Finding[] {
     const { rule, file, line, column, key, flag } = finding;
     const identity = JSON.stringify([rule, file, line, column, key ?? finding.message, flag]);
     const earlier = distinct.get(identity);
-    distinct.set(identity, earlier ? { ...earlier, releases: [...new Set([...earlier.releases, ...finding.releases])] } : finding);
+    distinct.set(
+      identity,
+      earlier ? { ...earlier, releases: [...new Set([...earlier.releases, ...finding.releases])] } : finding,
+    );
   }
-  return [...distinct.values()].sort((a, b) => compareBytes(a.file ?? '\uffff', b.file ?? '\uffff') || (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
+  return [...distinct.values()].sort(
+    (a, b) =>
+      compareBytes(a.file ?? '\uffff', b.file ?? '\uffff') ||
+      (a.line ?? 0) - (b.line ?? 0) ||
+      (a.column ?? 0) - (b.column ?? 0),
+  );
 }

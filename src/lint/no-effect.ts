@@ -61,8 +61,18 @@ export class NoEffect {
       // Keys that no template touched cannot mask each other, nor can keys that each repeat what is beneath them.
       const isTouched = subject.partsOf(origin).some((part) => subject.used.has(part));
       const batch = rule.name === 'redundant-override' ? rule.name : isTouched ? undefined : 'untouched';
-      const verdict = { release: subject.release, rule, finding, batch, isRemovable: draft.isRemovable === true, layer: origin.layer, path: origin.path };
-      remembered(this.cases, id, () => ({ id, parent: parent?.id, place: origin.place, verdicts: [] })).verdicts.push(verdict);
+      const verdict = {
+        release: subject.release,
+        rule,
+        finding,
+        batch,
+        isRemovable: draft.isRemovable === true,
+        layer: origin.layer,
+        path: origin.path,
+      };
+      remembered(this.cases, id, () => ({ id, parent: parent?.id, place: origin.place, verdicts: [] })).verdicts.push(
+        verdict,
+      );
     }
   }
 
@@ -78,7 +88,8 @@ export class NoEffect {
 
   /** Drops the cases that would not be reported anyway, so that no witness is rendered for them. */
   keepOnly(isReported: (finding: Finding) => boolean): void {
-    for (const { id, verdicts } of this.cases.values()) if (!verdicts.some(({ finding }) => isReported(finding))) this.acquit(id);
+    for (const { id, verdicts } of this.cases.values())
+      if (!verdicts.some(({ finding }) => isReported(finding))) this.acquit(id);
   }
 
   get isEmpty(): boolean {
@@ -90,7 +101,8 @@ export class NoEffect {
     const removable: Removable[] = [];
     const all = [...this.cases.values()];
     const leading = new Map(all.map((one) => [one, this.leadingVerdict(one)]));
-    const isWithin = (one: Case, outer: Case | undefined) => outer !== undefined && outer !== one && leading.get(outer)!.rule === leading.get(one)!.rule;
+    const isWithin = (one: Case, outer: Case | undefined) =>
+      outer !== undefined && outer !== one && leading.get(outer)!.rule === leading.get(one)!.rule;
     const below = new Map<Case | undefined, Case[]>();
     for (const one of all) {
       const outer = this.cases.get(one.parent ?? '');
@@ -103,7 +115,8 @@ export class NoEffect {
         const releases = [...new Set(one.verdicts.map(({ release }) => release))];
         const finding = { ...leading.get(one)!.finding, releases: [...new Set(releases.map(({ id }) => id))] };
         findings.push(finding);
-        if (one.place && one.verdicts.every(({ isRemovable }) => isRemovable)) removable.push({ place: one.place, finding, releases });
+        if (one.place && one.verdicts.every(({ isRemovable }) => isRemovable))
+          removable.push({ place: one.place, finding, releases });
       }
       round = [...refuted].flatMap((one) => below.get(one) ?? []);
     }
@@ -112,7 +125,8 @@ export class NoEffect {
 
   /** A key that one chart does not know and another has switched off is not a typo: the mildest verdict speaks. */
   private leadingVerdict({ verdicts }: Case): Verdict {
-    const weight = ({ rule, finding }: Verdict) => (rule.name === 'unknown-key' ? 2 : finding.severity === 'info' ? 0 : 1);
+    const weight = ({ rule, finding }: Verdict) =>
+      rule.name === 'unknown-key' ? 2 : finding.severity === 'info' ? 0 : 1;
     return verdicts.reduce((mildest, verdict) => (weight(verdict) < weight(mildest) ? verdict : mildest));
   }
 

@@ -16,7 +16,9 @@ export interface Removal {
 export type Outcome = readonly string[];
 
 export const outcomeOf = ({ documents, unprinted }: Rendering): Outcome =>
-  [...documents, ...unprinted].flatMap((document) => (document.role === 'crd' ? [document.name] : [document.name, document.text]));
+  [...documents, ...unprinted].flatMap((document) =>
+    document.role === 'crd' ? [document.name] : [document.name, document.text],
+  );
 
 export const isSameOutcome = (a: Outcome | undefined, b: Outcome | undefined): boolean =>
   a !== undefined && b !== undefined && a.length === b.length && a.every((text, i) => text === b[i]);
@@ -40,17 +42,32 @@ function without(release: Release, removals: readonly Removal[]): Release {
 }
 
 /** The items for which `holds` is true, asking about as many at once as it can: a batch that fails is halved. */
-export async function provedInBatches<T>(items: readonly T[], holds: (batch: readonly T[]) => boolean | Promise<boolean>): Promise<T[]> {
+export async function provedInBatches<T>(
+  items: readonly T[],
+  holds: (batch: readonly T[]) => boolean | Promise<boolean>,
+): Promise<T[]> {
   if (items.length === 0 || (await holds(items))) return [...items];
   if (items.length === 1) return [];
   const half = items.length >> 1;
-  return [...(await provedInBatches(items.slice(0, half), holds)), ...(await provedInBatches(items.slice(half), holds))];
+  return [
+    ...(await provedInBatches(items.slice(0, half), holds)),
+    ...(await provedInBatches(items.slice(half), holds)),
+  ];
 }
 
 /** The removals that change nothing. Those of one batch must not be able to make up for each other. */
-export async function provedIdle<T extends Removal>(release: Release, batches: readonly (readonly T[])[], world: World): Promise<T[]> {
+export async function provedIdle<T extends Removal>(
+  release: Release,
+  batches: readonly (readonly T[])[],
+  world: World,
+): Promise<T[]> {
   const baseline = renderOutcome(release, world);
   const proved: T[] = [];
-  for (const batch of batches) proved.push(...(await provedInBatches(batch, (some) => isSameOutcome(baseline, renderOutcome(without(release, some), world)))));
+  for (const batch of batches)
+    proved.push(
+      ...(await provedInBatches(batch, (some) =>
+        isSameOutcome(baseline, renderOutcome(without(release, some), world)),
+      )),
+    );
   return proved;
 }

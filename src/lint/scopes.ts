@@ -9,7 +9,14 @@ export async function loadEverything(linted: Scope, host: Host): Promise<Scope[]
   const { target, options } = linted;
   const { release, selector, app, cluster } = options;
   if (target.kind === 'chart') return [linted];
-  const whole = { ...options, release: undefined, selector: undefined, app: undefined, cluster: undefined, repoMap: options.repoMap ?? (app || cluster ? [] : undefined) };
+  const whole = {
+    ...options,
+    release: undefined,
+    selector: undefined,
+    app: undefined,
+    cluster: undefined,
+    repoMap: options.repoMap ?? (app || cluster ? [] : undefined),
+  };
   const quiet = { ...host, notify: () => {} };
   const load = async (wanted: TargetOptions): Promise<Scope[]> => {
     try {
@@ -17,7 +24,9 @@ export async function loadEverything(linted: Scope, host: Host): Promise<Scope[]
     } catch (error) {
       if (!(error instanceof FathomError)) throw error;
       if (target.kind === 'helmfile' && !wanted.skipSecrets) return load({ ...wanted, skipSecrets: true });
-      host.notify(`warning: ${wanted.environment ? `the environment ${wanted.environment}` : 'the whole target'} does not load, so shared files are judged without it`);
+      host.notify(
+        `warning: ${wanted.environment ? `the environment ${wanted.environment}` : 'the whole target'} does not load, so shared files are judged without it`,
+      );
       return [];
     }
   };
@@ -25,6 +34,7 @@ export async function loadEverything(linted: Scope, host: Host): Promise<Scope[]
   const scopes = release || selector || app || cluster ? await load(whole) : [];
   if (scopes.length === 0) scopes.push(linted);
   const own = target.states?.[0]?.environment;
-  for (const environment of target.environments ?? []) if (environment !== own) scopes.push(...(await load({ ...whole, environment })));
+  for (const environment of target.environments ?? [])
+    if (environment !== own) scopes.push(...(await load({ ...whole, environment })));
   return scopes;
 }

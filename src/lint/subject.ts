@@ -28,14 +28,22 @@ export function identityOf({ place, layer, path }: Origin): string {
   return place ? `${place.source.name}\0${place.offset}\0${path.at(-1)}` : `${layer.name}\0${path.join('\0')}`;
 }
 
-export function overridesIn(layers: readonly ReadLayer[]): Override[] {
+export function overridesIn(layers: readonly (Pick<ReadLayer, 'values'> & Partial<ReadLayer>)[]): Override[] {
   const overrides: Override[] = [];
   for (const { values } of layers.filter((layer) => !layer.isDefaults)) {
     const owners = new Map<Value, (Override & { children: Override[] }) | undefined>();
     visitEntries(values, ({ path, value, origin, container }) => {
       const parent = owners.get(container);
       const isKey = origin !== undefined && container instanceof GoMap;
-      const override = isKey ? { id: identityOf(origin), origin, parent, children: [], isInList: path.some((step) => typeof step === 'number') } : parent;
+      const override = isKey
+        ? {
+            id: identityOf(origin),
+            origin,
+            parent,
+            children: [],
+            isInList: path.some((step) => typeof step === 'number'),
+          }
+        : parent;
       if (typeof value === 'object') owners.set(value, override);
       if (!isKey) return;
       parent?.children.push(override!);
@@ -91,14 +99,18 @@ export class Subject {
   /** What is in the text of the output. */
   get printed(): ReadonlySet<Leaf> {
     const { documents, unprinted } = this.rendering;
-    return this.once('printed', () => dependenciesOf(joinAll([...documents, ...unprinted].map(({ spans }) => spans))).from);
+    return this.once(
+      'printed',
+      () => dependenciesOf(joinAll([...documents, ...unprinted].map(({ spans }) => spans))).from,
+    );
   }
 
   /** The skipped branches that would read each leaf. Finding them costs several renders. */
   get skippedReads(): ReadonlyMap<Leaf, readonly SkippedBranch[]> {
     return this.once('skippedReads', () => {
       const readers = new Map<Leaf, SkippedBranch[]>();
-      for (const branch of this.log.skippedBranches()) for (const leaf of branch.reads.keys()) remembered(readers, leaf, () => []).push(branch);
+      for (const branch of this.log.skippedBranches())
+        for (const leaf of branch.reads.keys()) remembered(readers, leaf, () => []).push(branch);
       return readers;
     });
   }
@@ -111,7 +123,9 @@ export class Subject {
   /** The claims on an origin's key that are weaker than it, strongest first. */
   beneath(origin: Origin): readonly Claim[] {
     const claims = this.claimsOn(origin);
-    return claims.slice(claims.findIndex((claim) => claim.origin === origin) + 1).filter((claim) => claim.origin.path.at(-1) === origin.path.at(-1));
+    return claims
+      .slice(claims.findIndex((claim) => claim.origin === origin) + 1)
+      .filter((claim) => claim.origin.path.at(-1) === origin.path.at(-1));
   }
 
   claimsOn(origin: Origin): readonly Claim[] {
@@ -124,9 +138,13 @@ export class Subject {
 
   /** An origin's value for a message. */
   shown(origin: Origin, value = origin.value): string {
-    const text = JSON.stringify(toPlain(this.analysis.secrets.value(value, origin))).replace(/^"(<secret>|<env \S+>)"$/, '$1');
+    const text = JSON.stringify(toPlain(this.analysis.secrets.value(value, origin))).replace(
+      /^"(<secret>|<env \S+>)"$/,
+      '$1',
+    );
     return text.length > 50 ? `${text.slice(0, 49)}…` : text;
   }
 }
 
-export const isSetting = ({ origin: { value }, isInList }: Override): boolean => !isInList && !(value instanceof GoMap && value.size > 0);
+export const isSetting = ({ origin: { value }, isInList }: Override): boolean =>
+  !isInList && !(value instanceof GoMap && value.size > 0);

@@ -11,7 +11,9 @@ function grouped(findings: readonly Finding[]): Finding[][] {
   const groups = new Map<unknown, Finding[]>();
   for (const finding of findings) {
     const { group, rule, file, severity } = finding;
-    remembered(groups, group === undefined ? finding : JSON.stringify([group, rule, file, severity]), () => []).push(finding);
+    remembered(groups, group === undefined ? finding : JSON.stringify([group, rule, file, severity]), () => []).push(
+      finding,
+    );
   }
   return [...groups.values()];
 }
@@ -20,15 +22,35 @@ function findingLines([first, ...others]: readonly Finding[], namesReleases: boo
   const { severity, rule, message, consequence, fix, file, line, column, text, length, flag, notes, releases } = first!;
   const color = { error: style.red, warning: style.yellow, info: style.blue }[severity];
   const more = releases.length > MOST_RELEASES + 1 ? ` and ${releases.length - MOST_RELEASES} more` : '';
-  const alike = others.slice(0, MOST_GROUPED).map((other) => `${other.key ?? other.message}${other.line === null ? '' : ` (line ${other.line})`}`);
+  const alike = others
+    .slice(0, MOST_GROUPED)
+    .map((other) => `${other.key ?? other.message}${other.line === null ? '' : ` (line ${other.line})`}`);
   const [heading, ...rest] = wrap(`${severity}[${rule}]: ${message}`, '', { ...style, width: style.width - 2 });
   return [
     style.bold(heading!.replace(/^\S+\]/, (label) => color(label))),
     ...rest.map((part) => `  ${style.bold(part)}`),
-    ...(file === null ? (flag ? [`  ${style.cyan(printable(flag))}`] : []) : excerptBlock({ file, line: line!, column: column!, text: text!, length }, '  ', style)),
-    ...notes.flatMap(({ message: lead, at }) => (at ? [`  ${printable(lead)} ${style.cyan(fileAndLine(at))}`, sourceLine(at, '    ', style)] : [`  ${printable(lead)}`])),
-    ...(others.length > 0 ? wrap(`Likewise ${alike.join(', ')}${others.length > MOST_GROUPED ? ` and ${others.length - MOST_GROUPED} more` : ''}.`, '  ', style) : []),
-    ...(namesReleases && releases.length > 0 ? wrap(`In ${(more ? releases.slice(0, MOST_RELEASES) : releases).join(', ')}${more}.`, '  ', style).map(style.dim) : []),
+    ...(file === null
+      ? flag
+        ? [`  ${style.cyan(printable(flag))}`]
+        : []
+      : excerptBlock({ file, line: line!, column: column!, text: text!, length }, '  ', style)),
+    ...notes.flatMap(({ message: lead, at }) =>
+      at
+        ? [`  ${printable(lead)} ${style.cyan(fileAndLine(at))}`, sourceLine(at, '    ', style)]
+        : [`  ${printable(lead)}`],
+    ),
+    ...(others.length > 0
+      ? wrap(
+          `Likewise ${alike.join(', ')}${others.length > MOST_GROUPED ? ` and ${others.length - MOST_GROUPED} more` : ''}.`,
+          '  ',
+          style,
+        )
+      : []),
+    ...(namesReleases && releases.length > 0
+      ? wrap(`In ${(more ? releases.slice(0, MOST_RELEASES) : releases).join(', ')}${more}.`, '  ', style).map(
+          style.dim,
+        )
+      : []),
     ...(consequence ? wrap(consequence, '  ', style) : []),
     ...wrap(fix, '  ', style).map(style.green),
   ];
@@ -39,6 +61,10 @@ export function lintText(findings: readonly Finding[], releases: number, style: 
     const { length } = findings.filter((finding) => finding.severity === severity);
     return length > 0 ? [plural(length, noun)] : [];
   };
-  const counts = [...count('error', 'error'), ...count('warning', 'warning'), ...count('info', 'note')].join(', ') || 'No findings';
-  return paragraphs([...grouped(findings).map((group) => findingLines(group, releases > 1, style)), [`${counts} in ${plural(releases, 'release')}.`]]);
+  const counts =
+    [...count('error', 'error'), ...count('warning', 'warning'), ...count('info', 'note')].join(', ') || 'No findings';
+  return paragraphs([
+    ...grouped(findings).map((group) => findingLines(group, releases > 1, style)),
+    [`${counts} in ${plural(releases, 'release')}.`],
+  ]);
 }

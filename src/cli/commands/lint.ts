@@ -19,23 +19,37 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
   const { options, host } = invocation;
   const format = outputFormat(invocation, ['text', 'json', 'sarif', 'github']);
   const failOn = THRESHOLDS.find((level) => level === (options.failOn ?? 'warning'));
-  if (!failOn) throw new FathomError(`unknown level "${options.failOn}"`, { hint: `--fail-on takes ${THRESHOLDS.join(', ')}.` });
+  if (!failOn)
+    throw new FathomError(`unknown level "${options.failOn}"`, { hint: `--fail-on takes ${THRESHOLDS.join(', ')}.` });
   const level = options.all || failOn === 'info' ? 'info' : 'warning';
-  const check = () => lint(targetOptions(invocation), host, { level, forAuthors: options.author === true, showSecrets: options.showSecrets === true });
+  const check = () =>
+    lint(targetOptions(invocation), host, {
+      level,
+      forAuthors: options.author === true,
+      showSecrets: options.showSecrets === true,
+    });
 
   let result = await check();
   // Lines have moved after a fix, so what is left is found anew.
   if (options.fix && applyFixes(result, host.notify)) result = await check();
   const { findings, failures, releases } = result;
   const texts = {
-    text: () => (releases === failures.length && releases > 0 ? '' : lintText(findings, releases - failures.length, terminalStyle('stdout', options))),
-    json: () => jsonText({ findings, ...(failures.length > 0 && { failures: failures.map(({ id, problem }) => ({ id, ...problem })) }) }),
+    text: () =>
+      releases === failures.length && releases > 0
+        ? ''
+        : lintText(findings, releases - failures.length, terminalStyle('stdout', options)),
+    json: () =>
+      jsonText({
+        findings,
+        ...(failures.length > 0 && { failures: failures.map(({ id, problem }) => ({ id, ...problem })) }),
+      }),
     sarif: () => lintSarif(findings, RULES, manifest.version),
     github: () => lintAnnotations(findings),
   };
   writeTo(1, texts[format]());
   for (const { id, problem } of failures) printProblem(problem, releases > 1 ? id : undefined);
-  const fails = ({ severity }: Finding) => failOn !== 'never' && SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn);
+  const fails = ({ severity }: Finding) =>
+    failOn !== 'never' && SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn);
   return failures.length > 0 ? 2 : findings.some(fails) ? 1 : 0;
 }
 

@@ -9,7 +9,9 @@ export const clusterObjectInApp: Rule = {
   summary: "A StorageClass or PriorityClass lies in an app's folder.",
   check: ({ analysis, release }) =>
     analysis.manifests
-      .filter(({ document, head }) => release.chart !== undefined && document.role === 'raw' && CLUSTER_WIDE.has(head.kind))
+      .filter(
+        ({ document, head }) => release.chart !== undefined && document.role === 'raw' && CLUSTER_WIDE.has(head.kind),
+      )
       .map((manifest) => ({
         place: placeOfObject(manifest),
         message: `${manifest.resource} serves the whole cluster, but belongs to the app ${release.app ?? release.name}`,

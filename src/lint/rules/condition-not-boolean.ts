@@ -29,7 +29,13 @@ export const conditionNotBoolean: Rule = {
         .filter(({ name, isOn }) => name === 'condition' && !isOn)
         .flatMap(({ trace }) => [...dependenciesOf(trace).from])
         .flatMap((leaf) => {
-          if (leaf.kind !== 'origin' || leaf.path.at(-1) !== 'enabled' || leaf.value === null || typeof leaf.value === 'boolean') return [];
+          if (
+            leaf.kind !== 'origin' ||
+            leaf.path.at(-1) !== 'enabled' ||
+            leaf.value === null ||
+            typeof leaf.value === 'boolean'
+          )
+            return [];
           const consequence = `Helmfile takes only the boolean true for on, so the release ${id} is off.`;
           return { ...about(leaf), message: `${formatKey(leaf.path)} is not a boolean`, consequence, fix: FIX };
         }),

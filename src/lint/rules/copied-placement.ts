@@ -9,11 +9,13 @@ import type { Rule } from '../rule.ts';
 
 const PLACEMENT = new Set(['nodeSelector', 'tolerations', 'nodeAffinity']);
 /** Labels that mean the same in every cluster. */
-const PORTABLE = /^(?:(?:beta\.)?kubernetes\.io\/(?:os|arch)|node-role\.kubernetes\.io\/|node\.kubernetes\.io\/(?!instance-type)|CriticalAddonsOnly)/;
+const PORTABLE =
+  /^(?:(?:beta\.)?kubernetes\.io\/(?:os|arch)|node-role\.kubernetes\.io\/|node\.kubernetes\.io\/(?!instance-type)|CriticalAddonsOnly)/;
 
 function namesNodes({ value, path }: Origin): boolean {
   const text = JSON.stringify(toPlain(value));
-  const labels = path.at(-1) === 'nodeSelector' ? [...text.matchAll(/"([^"]+)":/g)] : [...text.matchAll(/"key":"([^"]+)"/g)];
+  const labels =
+    path.at(-1) === 'nodeSelector' ? [...text.matchAll(/"([^"]+)":/g)] : [...text.matchAll(/"key":"([^"]+)"/g)];
   return labels.some(([, label]) => !PORTABLE.test(label!));
 }
 

@@ -36,7 +36,9 @@ export const duplicateKey: Rule = {
     release.layers.flatMap((layer) => {
       if (layer.form !== 'text') return [];
       try {
-        return parseDocuments(layer.source.text).flatMap((node) => duplicatesIn({ path: [], key: undefined, node, start: node.start, end: node.end }, layer.source));
+        return parseDocuments(layer.source.text).flatMap((node) =>
+          duplicatesIn({ path: [], key: undefined, node, start: node.start, end: node.end }, layer.source),
+        );
       } catch (error) {
         // Helm 3 reads only the first document, so a later one may be anything.
         if (error instanceof YamlError) return [];

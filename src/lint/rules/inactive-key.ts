@@ -16,19 +16,34 @@ function stateOf(leaf: Leaf, subject: Subject): string {
   return `${formatKey(leaf.path)} is ${isContainer(leaf.value) && subject.partsOf(leaf).length > 1 ? 'set' : subject.shown(leaf)}`;
 }
 
-function describe(idleness: Idleness, subject: Subject): (Omit<Draft, 'place' | 'message'> & { because: string }) | undefined {
+function describe(
+  idleness: Idleness,
+  subject: Subject,
+): (Omit<Draft, 'place' | 'message'> & { because: string }) | undefined {
   if (idleness.kind === 'unread') return undefined;
   if (idleness.kind === 'read-in-vain') {
-    return { because: 'nothing that is printed depends on it', fix: 'Remove it.', notes: [{ message: 'it is read here', place: idleness.place }], isMinor: true };
+    return {
+      because: 'nothing that is printed depends on it',
+      fix: 'Remove it.',
+      notes: [{ message: 'it is read here', place: idleness.place }],
+      isMinor: true,
+    };
   }
   if (idleness.kind === 'loses') {
     const { functionName, place, winner } = idleness.loss;
     const [rival] = mainLeaves(winner.trace).filter((leaf) => leaf.kind === 'origin');
     const notes = [{ message: 'it loses here', place }, ...(rival ? [noteOn('to', rival)] : [])];
     const name = rival ? formatKey(rival.path) : "the template's own value";
-    return { because: `it loses to ${name} in ${functionName}`, fix: rival ? `Change ${name} instead.` : 'Remove it.', notes };
+    return {
+      because: `it loses to ${name} in ${functionName}`,
+      fix: rival ? `Change ${name} instead.` : 'Remove it.',
+      notes,
+    };
   }
-  const obstacles = idleness.kind === 'behind-condition' ? idleness.obstacles : [idleness.chart.instance.switchedBy?.origin ?? []].flat();
+  const obstacles =
+    idleness.kind === 'behind-condition'
+      ? idleness.obstacles
+      : [idleness.chart.instance.switchedBy?.origin ?? []].flat();
   const states = obstacles.slice(0, MOST_OBSTACLES).map((leaf) => stateOf(leaf, subject));
   const origins = obstacles.filter((leaf) => leaf.kind === 'origin').slice(0, MOST_OBSTACLES);
   const condition = idleness.kind === 'behind-condition' ? idleness.branch.blockedBy[0]!.place : undefined;
@@ -36,10 +51,19 @@ function describe(idleness: Idleness, subject: Subject): (Omit<Draft, 'place' | 
   const isSuppliedByUser = (leaf: Leaf) => subject.overrides.some(({ origin }) => origin === leaf);
   return {
     because: subchart ?? (states.join(' and ') || `a condition in ${locate(condition!).file} is not met`),
-    fix: origins[0] ? `Change ${formatKey(origins[0].path)}, or remove the key.` : 'Meet the condition, or remove the key.',
-    notes: [...(condition ? [{ message: 'the condition is', place: condition }] : []), ...origins.map((origin) => noteOn(`${formatKey(origin.path)} is set by`, origin))],
+    fix: origins[0]
+      ? `Change ${formatKey(origins[0].path)}, or remove the key.`
+      : 'Meet the condition, or remove the key.',
+    notes: [
+      ...(condition ? [{ message: 'the condition is', place: condition }] : []),
+      ...origins.map((origin) => noteOn(`${formatKey(origin.path)} is set by`, origin)),
+    ],
     // Settings kept beside a switch that someone turned off, or wired to a state value, wait there on purpose.
-    isMinor: origins.some((origin) => dependenciesOf(origin.via).from.size > 0 || (isSuppliedByUser(origin) && origin.value === false && subject.targetKind !== 'chart')),
+    isMinor: origins.some(
+      (origin) =>
+        dependenciesOf(origin.via).from.size > 0 ||
+        (isSuppliedByUser(origin) && origin.value === false && subject.targetKind !== 'chart'),
+    ),
   };
 }
 
@@ -56,6 +80,11 @@ export const inactiveKey: Rule = {
     const isAlike = (child: Override) => inactiveKey.judge!(child, subject)?.group === found.because;
     if (keys.length === 1 || !keys.every(isAlike)) return undefined;
     const { because, ...rest } = found;
-    return { ...about(override.origin), ...rest, message: `${formatKey(override.origin.path)} has no effect, because ${because}`, group: because };
+    return {
+      ...about(override.origin),
+      ...rest,
+      message: `${formatKey(override.origin.path)} has no effect, because ${because}`,
+      group: because,
+    };
   },
 };

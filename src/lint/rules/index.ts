@@ -1,32 +1,61 @@
 import type { Rule } from '../rule.ts';
-import { unknownKey } from './unknown-key.ts';
-import { overriddenValue } from './overridden-value.ts';
-import { redundantOverride } from './redundant-override.ts';
+import { clusterObjectInApp } from './cluster-object-in-app.ts';
+import { conditionNotBoolean } from './condition-not-boolean.ts';
+import { copiedPlacement } from './copied-placement.ts';
+import { duplicateKey } from './duplicate-key.ts';
+import { helmVersionSensitive } from './helm-version-sensitive.ts';
 import { inactiveKey } from './inactive-key.ts';
-import { unreadStateValue } from './unread-state-value.ts';
 import { listReplaced } from './list-replaced.ts';
 import { lossyScalar } from './lossy-scalar.ts';
-import { duplicateKey } from './duplicate-key.ts';
-import { typeConflict } from './type-conflict.ts';
-import { nullWithoutDefault } from './null-without-default.ts';
-import { setOutranksFile } from './set-outranks-file.ts';
-import { conditionNotBoolean } from './condition-not-boolean.ts';
-import { schemaViolation } from './schema-violation.ts';
-import { helmVersionSensitive } from './helm-version-sensitive.ts';
+import { manifestCollision } from './manifest-collision.ts';
 import { mergeDropsEmpty } from './merge-drops-empty.ts';
 import { mergeMutatesShared } from './merge-mutates-shared.ts';
-import { unstableOutput } from './unstable-output.ts';
-import { plaintextSecret } from './plaintext-secret.ts';
-import { manifestCollision } from './manifest-collision.ts';
-import { unappliedManifest } from './unapplied-manifest.ts';
-import { clusterObjectInApp } from './cluster-object-in-app.ts';
-import { copiedPlacement } from './copied-placement.ts';
-import { repeatedValue } from './repeated-value.ts';
-import { switchNotNamedEnabled } from './switch-not-named-enabled.ts';
-import { renamedKubernetesField } from './renamed-kubernetes-field.ts';
 import { missingEscapeHatch } from './missing-escape-hatch.ts';
-import { unusedDefault } from './unused-default.ts';
+import { nullWithoutDefault } from './null-without-default.ts';
+import { overriddenValue } from './overridden-value.ts';
+import { plaintextSecret } from './plaintext-secret.ts';
+import { redundantOverride } from './redundant-override.ts';
+import { renamedKubernetesField } from './renamed-kubernetes-field.ts';
+import { repeatedValue } from './repeated-value.ts';
+import { schemaViolation } from './schema-violation.ts';
+import { setOutranksFile } from './set-outranks-file.ts';
+import { switchNotNamedEnabled } from './switch-not-named-enabled.ts';
+import { typeConflict } from './type-conflict.ts';
+import { unappliedManifest } from './unapplied-manifest.ts';
 import { undeclaredValue } from './undeclared-value.ts';
+import { unknownKey } from './unknown-key.ts';
+import { unreadStateValue } from './unread-state-value.ts';
+import { unstableOutput } from './unstable-output.ts';
+import { unusedDefault } from './unused-default.ts';
 
 /** Of the rules that say that a key has no effect, the first that applies speaks. */
-export const RULES: readonly Rule[] = [unknownKey, overriddenValue, redundantOverride, inactiveKey, unreadStateValue, listReplaced, lossyScalar, duplicateKey, typeConflict, nullWithoutDefault, setOutranksFile, conditionNotBoolean, schemaViolation, helmVersionSensitive, mergeDropsEmpty, mergeMutatesShared, unstableOutput, plaintextSecret, manifestCollision, unappliedManifest, clusterObjectInApp, copiedPlacement, repeatedValue, switchNotNamedEnabled, renamedKubernetesField, missingEscapeHatch, unusedDefault, undeclaredValue];
+export const RULES: readonly Rule[] = [
+  unknownKey,
+  overriddenValue,
+  redundantOverride,
+  inactiveKey,
+  unreadStateValue,
+  listReplaced,
+  lossyScalar,
+  duplicateKey,
+  typeConflict,
+  nullWithoutDefault,
+  setOutranksFile,
+  conditionNotBoolean,
+  schemaViolation,
+  helmVersionSensitive,
+  mergeDropsEmpty,
+  mergeMutatesShared,
+  unstableOutput,
+  plaintextSecret,
+  manifestCollision,
+  unappliedManifest,
+  clusterObjectInApp,
+  copiedPlacement,
+  repeatedValue,
+  switchNotNamedEnabled,
+  renamedKubernetesField,
+  missingEscapeHatch,
+  unusedDefault,
+  undeclaredValue,
+];

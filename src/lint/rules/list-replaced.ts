@@ -15,7 +15,13 @@ export const listReplaced: Rule = {
     subject.settings.flatMap(({ origin }) => {
       const list = origin.value;
       // An empty list says that it means to replace.
-      if (!Array.isArray(list) || list.length === 0 || !subject.winners.has(origin) || !subject.partsOf(origin).some((part) => subject.used.has(part))) return [];
+      if (
+        !Array.isArray(list) ||
+        list.length === 0 ||
+        !subject.winners.has(origin) ||
+        !subject.partsOf(origin).some((part) => subject.used.has(part))
+      )
+        return [];
       const [beneath] = subject.beneath(origin);
       if (beneath?.outcome !== 'replaced' || !Array.isArray(beneath.origin.value)) return [];
       const old = beneath.origin.value;
@@ -23,7 +29,9 @@ export const listReplaced: Rule = {
       const lost = lostItems(old, list).filter((i) => nameOf(old[i]!) === undefined || !names.has(nameOf(old[i]!)));
       if (lost.length === 0) return [];
       const masked = subject.analysis.secrets.value(old, beneath.origin) as List;
-      const shown = lost.slice(0, MOST_NAMED).map((i) => subject.shown(beneath.origin, nameOf(masked[i]!) ?? masked[i]!));
+      const shown = lost
+        .slice(0, MOST_NAMED)
+        .map((i) => subject.shown(beneath.origin, nameOf(masked[i]!) ?? masked[i]!));
       const isOneForOne = old.length === 1 && list.length === 1 && nameOf(old[0]!) === undefined;
       return {
         ...about(origin),

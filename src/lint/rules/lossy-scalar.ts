@@ -15,18 +15,28 @@ function printedTexts(origin: Origin, { rendering }: Subject): string[] {
   const match = matcherFor((leaf) => leaf === origin);
   return rendering.documents.flatMap((document) =>
     (document.spans?.spans ?? [])
-      .filter(({ from, start, end }) => end > start && match(from) & AS_DATA && !DIGEST.test(document.text.slice(start, end)))
+      .filter(
+        ({ from, start, end }) => end > start && match(from) & AS_DATA && !DIGEST.test(document.text.slice(start, end)),
+      )
       .map(({ start, end }) => document.text.slice(Math.max(start - 1, 0), end + 1)),
   );
 }
 
 /** `enabled: yes`, `cpu: 0.50` and `mode: 0644` mean just what they are read as. */
-function isMeantAsRead(origin: Origin, { written, type }: Retyping, texts: readonly string[], subject: Subject): boolean {
+function isMeantAsRead(
+  origin: Origin,
+  { written, type }: Retyping,
+  texts: readonly string[],
+  subject: Subject,
+): boolean {
   const expected = subject.beneath(origin).find(({ origin: { value } }) => value !== null)?.origin;
   if (/^-?[1-9]\d*$/.test(written) || typeof expected?.value === 'string') return false;
   if (expected && expected.written === undefined) return true;
   if (type === 'boolean') return expected !== undefined || !texts.some((text) => /["']/.test(text));
-  return AMOUNT.test(String(origin.path.at(-1))) || (expected !== undefined && !/tag|version/i.test(String(origin.path.at(-1))));
+  return (
+    AMOUNT.test(String(origin.path.at(-1))) ||
+    (expected !== undefined && !/tag|version/i.test(String(origin.path.at(-1))))
+  );
 }
 
 export const lossyScalar: Rule = {

@@ -1,7 +1,7 @@
 import { otherNamespace } from '../../explain/diff/objects.ts';
 import { Manifest } from '../../explain/manifest.ts';
-import { placeInSpan, spanAt } from '../../model/spans.ts';
 import type { Place } from '../../model/source.ts';
+import { placeInSpan, spanAt } from '../../model/spans.ts';
 import type { Rule } from '../rule.ts';
 
 /** Where an object's kind is written. */
@@ -18,10 +18,12 @@ export const manifestCollision: Rule = {
   summary: "A raw manifest has the kind and name of one of the chart's objects.",
   check({ analysis, release, rendering }) {
     if (release.manifests.length === 0) return [];
-    const superseded = rendering.unprinted.filter((document) => release.isSuperseded?.(document)).map((document) => new Manifest(document));
+    const superseded = rendering.superseded.map((document) => new Manifest(document));
     const objects = [...analysis.manifests, ...superseded].filter(({ head }) => head.kind && head.name);
     const identity = (object: Manifest) => `${otherNamespace(object, analysis)} ${object.resource}`;
-    const fromChart = new Map(objects.filter(({ document }) => document.role !== 'raw').map((object) => [identity(object), object]));
+    const fromChart = new Map(
+      objects.filter(({ document }) => document.role !== 'raw').map((object) => [identity(object), object]),
+    );
     return objects.flatMap((object) => {
       const twin = object.document.role === 'raw' ? fromChart.get(identity(object)) : undefined;
       if (!twin) return [];

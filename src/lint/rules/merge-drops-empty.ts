@@ -12,8 +12,15 @@ export const mergeDropsEmpty: Rule = {
   check(subject) {
     const supplied = new Set(subject.overrides.map(({ origin }) => origin));
     return subject.log.losses.flatMap(({ functionName, isForBeingEmpty, loser, winner, place }) => {
-      const isDropped = /merge$/i.test(functionName) && isForBeingEmpty && loser.value !== null && !isContainer(loser.value) && isTrue(winner.value);
-      const origin = isDropped ? [...dependenciesOf(loser.trace).from].find((leaf) => leaf.kind === 'origin' && leaf.value === loser.value) : undefined;
+      const isDropped =
+        /merge$/i.test(functionName) &&
+        isForBeingEmpty &&
+        loser.value !== null &&
+        !isContainer(loser.value) &&
+        isTrue(winner.value);
+      const origin = isDropped
+        ? [...dependenciesOf(loser.trace).from].find((leaf) => leaf.kind === 'origin' && leaf.value === loser.value)
+        : undefined;
       if (origin?.kind !== 'origin' || !supplied.has(origin)) return [];
       return {
         ...about(origin),

@@ -8,7 +8,12 @@ import type { Subject } from '../subject.ts';
 /** The output if no merge wrote into the values. Undefined where the chart counts on such a write. */
 function isolatedTexts({ release, analysis, merged }: Subject): Set<string> | undefined {
   try {
-    const { documents } = renderRelease(release, { traced: true, world: analysis.world, merged, experiment: { isolatesMerges: true } });
+    const { documents } = renderRelease(release, {
+      traced: true,
+      world: analysis.world,
+      merged,
+      experiment: { isolatesMerges: true },
+    });
     return new Set(documents.map(({ name, text }) => `${name}\n${text}`));
   } catch (error) {
     if (error instanceof FathomError) return undefined;

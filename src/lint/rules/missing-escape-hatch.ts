@@ -1,6 +1,6 @@
-import { placeOfObject } from './manifest-collision.ts';
 import { leavesOf } from '../../model/dependencies.ts';
 import type { Rule } from '../rule.ts';
+import { placeOfObject } from './manifest-collision.ts';
 
 const WORKLOADS = new Set(['Deployment', 'StatefulSet', 'DaemonSet']);
 const HATCHES = [

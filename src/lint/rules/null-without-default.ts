@@ -9,7 +9,8 @@ export const nullWithoutDefault: Rule = {
   summary: 'A null has no default to delete, so the key stays, holding null.',
   check: (subject) =>
     subject.settings.flatMap(({ origin }) => {
-      if (origin.value !== null || valueAt(subject.merged.values, origin.path) !== null || !subject.winners.has(origin)) return [];
+      if (origin.value !== null || valueAt(subject.merged.values, origin.path) !== null || !subject.winners.has(origin))
+        return [];
       if (subject.beneath(origin).length > 0) return [];
       const isPrinted = subject.printed.has(origin);
       const [nearest] = nearestKeys(origin.path, keysOf(subject.merged.layers.filter((layer) => layer.isDefaults)));

@@ -1,6 +1,6 @@
-import { formatKey } from '../../values/key-path.ts';
 import { compareValues } from '../../explain/diff/compare-values.ts';
 import { GoMap } from '../../model/value.ts';
+import { formatKey } from '../../values/key-path.ts';
 import { about, noteOn } from '../finding.ts';
 import { holdsAnchor } from '../idleness.ts';
 import type { Rule } from '../rule.ts';
@@ -12,17 +12,23 @@ export const overriddenValue: Rule = {
   summary: 'A later layer always beats the value.',
   judge(override, subject) {
     const { origin } = override;
-    if (!isSetting(override) || origin.value instanceof GoMap || subject.winners.has(origin) || holdsAnchor(origin)) return undefined;
+    if (!isSetting(override) || origin.value instanceof GoMap || subject.winners.has(origin) || holdsAnchor(origin))
+      return undefined;
     const claims = subject.claimsOn(origin);
     const winner = claims[0]?.origin;
-    const isBeaten = claims.some((claim) => claim.origin === origin && claim.outcome !== 'wins' && claim.outcome !== 'merged');
+    const isBeaten = claims.some(
+      (claim) => claim.origin === origin && claim.outcome !== 'wins' && claim.outcome !== 'merged',
+    );
     // Of two equal values, the later one is the redundant one.
-    if (!winner || winner === origin || !isBeaten || compareValues(winner.value, origin.value).length === 0) return undefined;
+    if (!winner || winner === origin || !isBeaten || compareValues(winner.value, origin.value).length === 0)
+      return undefined;
     const isGlobal = winner.path.length < origin.path.length && winner.path.includes('global');
     return {
       ...about(origin),
       message: `${formatKey(origin.path)} is always overridden`,
-      consequence: isGlobal ? "A parent's global beats a subchart's, whichever layer sets it." : 'No release gets this value.',
+      consequence: isGlobal
+        ? "A parent's global beats a subchart's, whichever layer sets it."
+        : 'No release gets this value.',
       fix: 'Change the value that wins, or remove this one.',
       notes: [noteOn('it loses to', winner)],
       // One command line shows one use of a base file; others may need the value.

@@ -23,7 +23,10 @@ function inLayers(layers: readonly ReadLayer[], isInSecretData: (origin: Origin)
       if (typeof value !== 'string' || NO_CREDENTIAL.test(value) || value.includes('{{')) return;
       const name = container instanceof GoMap ? container.get('name') : undefined;
       const verdict = isUnderCredential(path, typeof name === 'string' ? name : undefined);
-      const isDoubtfulSecret = verdict === 'maybe' && (isInSecretData(origin) || (!LIKE_A_NAME.test(value) && /\d/.test(value) && value.length >= 12 && !/\s|:\/\//.test(value)));
+      const isDoubtfulSecret =
+        verdict === 'maybe' &&
+        (isInSecretData(origin) ||
+          (!LIKE_A_NAME.test(value) && /\d/.test(value) && value.length >= 12 && !/\s|:\/\//.test(value)));
       if (verdict !== 'yes' && !isDoubtfulSecret && !holdsCredential(value)) return;
       drafts.push({
         ...about(origin),
@@ -41,6 +44,10 @@ export const plaintextSecret: Rule = {
   name: 'plaintext-secret',
   level: 'warning',
   summary: 'A password, token, key or connection string is in a file that is not encrypted.',
-  check: ({ merged, analysis: { secrets }, printed }) => inLayers(merged.layers, (origin) => printed.has(origin) && secrets.taints(origin) && !LIKE_A_NAME.test(String(origin.value))),
+  check: ({ merged, analysis: { secrets }, printed }) =>
+    inLayers(
+      merged.layers,
+      (origin) => printed.has(origin) && secrets.taints(origin) && !LIKE_A_NAME.test(String(origin.value)),
+    ),
   survey: ({ target }) => (target.states ?? []).flatMap(({ layers }) => inLayers(layers, () => false)),
 };

@@ -14,7 +14,8 @@ export const redundantOverride: Rule = {
   summary: 'The value equals what is beneath it.',
   judge(override, subject) {
     const { origin } = override;
-    if (!isSetting(override) || origin.value === null || !subject.winners.has(origin) || holdsAnchor(origin)) return undefined;
+    if (!isSetting(override) || origin.value === null || !subject.winners.has(origin) || holdsAnchor(origin))
+      return undefined;
     const [beneath] = subject.beneath(origin);
     // A computed value is equal only by today's inputs.
     const isComputed = subject.partsOf(origin).some(({ via }) => dependenciesOf(via).from.size > 0);
@@ -22,7 +23,13 @@ export const redundantOverride: Rule = {
     const key = formatKey(origin.path);
     if (origin.value instanceof GoMap && beneath.origin.value instanceof GoMap && hasEntries(beneath.origin.value)) {
       const notes = [noteOn('these keys stay', beneath.origin)];
-      return { ...about(origin), message: `${key}: {} clears nothing`, consequence: 'Maps merge, so the keys beneath it stay.', fix: 'Write null to delete them.', notes };
+      return {
+        ...about(origin),
+        message: `${key}: {} clears nothing`,
+        consequence: 'Maps merge, so the keys beneath it stay.',
+        fix: 'Write null to delete them.',
+        notes,
+      };
     }
     if (compareValues(origin.value, beneath.origin.value).length > 0) return undefined;
     const { isDefault } = beneath;

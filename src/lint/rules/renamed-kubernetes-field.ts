@@ -33,16 +33,27 @@ export const renamedKubernetesField: Rule = {
   check: (subject) =>
     ownDefaults(subject).flatMap(({ origin, children }) => {
       const parts = new Set<Origin>(subject.partsOf(origin));
-      if ((children.length > 0 && origin.path.length > 2) || ![...parts].some((part) => subject.printed.has(part))) return [];
+      if ((children.length > 0 && origin.path.length > 2) || ![...parts].some((part) => subject.printed.has(part)))
+        return [];
       const match = matcherFor((leaf) => parts.has(leaf as Origin));
-      const hits = subject.analysis.manifests.flatMap((manifest) => hitsIn(manifest, match)).filter(({ how }) => how === 'value');
+      const hits = subject.analysis.manifests
+        .flatMap((manifest) => hitsIn(manifest, match))
+        .filter(({ how }) => how === 'value');
       // The field that the key as a whole becomes: above the steps that its own parts add.
       const own = new Set([...parts].flatMap(({ path }) => path.slice(origin.path.length)));
-      const fields = new Set(hits.map(({ field }) => field?.path.findLast((step) => typeof step === 'string' && !own.has(step))));
+      const fields = new Set(
+        hits.map(({ field }) => field?.path.findLast((step) => typeof step === 'string' && !own.has(step))),
+      );
       const [field] = fields;
       const key = formatKey(origin.path);
-      if (fields.size !== 1 || typeof field !== 'string' || !Object.hasOwn(FIELDS, field) || FIELDS[field]!.test(key)) return [];
+      if (fields.size !== 1 || typeof field !== 'string' || !Object.hasOwn(FIELDS, field) || FIELDS[field]!.test(key))
+        return [];
       if (!hits.every((hit) => hit.field?.path[0] === 'spec')) return [];
-      return { ...about(origin), message: `${key} is the Kubernetes field ${field} under another name`, consequence: `Users will write ${field}, which does nothing.`, fix: `Name it ${field}.` };
+      return {
+        ...about(origin),
+        message: `${key} is the Kubernetes field ${field} under another name`,
+        consequence: `Users will write ${field}, which does nothing.`,
+        fix: `Name it ${field}.`,
+      };
     }),
 };

@@ -5,7 +5,10 @@ import { about } from '../finding.ts';
 import type { Rule } from '../rule.ts';
 
 export const violatesSchema = ({ failure, merged, release }: Analysis): boolean =>
-  failure !== undefined && merged !== undefined && !release.settings.skipSchemaValidation && schemaViolations(merged).length > 0;
+  failure !== undefined &&
+  merged !== undefined &&
+  !release.settings.skipSchemaValidation &&
+  schemaViolations(merged).length > 0;
 
 export const schemaViolation: Rule = {
   name: 'schema-violation',

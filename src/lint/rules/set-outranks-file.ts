@@ -12,7 +12,11 @@ export const setOutranksFile: Rule = {
     return subject.settings.flatMap(({ origin }) => {
       const beaten = flags.has(origin.layer) && subject.winners.has(origin) ? subject.beneath(origin)[0] : undefined;
       if (!beaten || beaten.isDefault || beaten.outcome === 'merged' || flags.has(beaten.origin.layer)) return [];
-      if (compareValues(beaten.origin.value, origin.value).length === 0 || subject.shown(origin) === subject.shown(beaten.origin)) return [];
+      if (
+        compareValues(beaten.origin.value, origin.value).length === 0 ||
+        subject.shown(origin) === subject.shown(beaten.origin)
+      )
+        return [];
       return {
         ...about(beaten.origin),
         message: `${formatKey(origin.path)} is outranked by ${origin.layer.name}, which sets ${subject.shown(origin)}`,

@@ -17,7 +17,16 @@ export const switchNotNamedEnabled: Rule = {
       // `enableServiceLinks` and its kind are printed as they are, and have their name from elsewhere.
       const isSwitch = typeof origin.value === 'boolean' && subject.used.has(origin) && !subject.printed.has(origin);
       if (!isSwitch || !(feature || (parent && OTHER_NAMES.test(name)))) return [];
-      const better = formatKey([...origin.path.slice(0, -1), ...(feature ? [feature[0]!.toLowerCase() + feature.slice(1)] : []), 'enabled']);
-      return { ...about(origin), message: `the switch ${formatKey(origin.path)} is not named enabled`, consequence: `Users will write ${better}, which does nothing.`, fix: `Name it ${better}.` };
+      const better = formatKey([
+        ...origin.path.slice(0, -1),
+        ...(feature ? [feature[0]!.toLowerCase() + feature.slice(1)] : []),
+        'enabled',
+      ]);
+      return {
+        ...about(origin),
+        message: `the switch ${formatKey(origin.path)} is not named enabled`,
+        consequence: `Users will write ${better}, which does nothing.`,
+        fix: `Name it ${better}.`,
+      };
     }),
 };

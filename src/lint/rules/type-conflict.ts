@@ -12,12 +12,18 @@ export const typeConflict: Rule = {
   check: (subject) =>
     subject.overrides.flatMap(({ origin, isInList }) => {
       const { value } = origin;
-      const beneath = isInList || value === null || !subject.winners.has(origin) ? undefined : subject.beneath(origin)[0]?.origin;
+      const beneath =
+        isInList || value === null || !subject.winners.has(origin) ? undefined : subject.beneath(origin)[0]?.origin;
       if (!beneath || beneath.value === null) return [];
       const key = formatKey(origin.path);
       const common = { ...about(origin), notes: [noteOn('beneath it is', beneath)] };
       if (typeof beneath.value === 'boolean' && typeof value === 'string' && /^(?:false|no|off|0)$/i.test(value)) {
-        return { ...common, message: `${key} is the text "${value}", not a boolean`, consequence: 'An if takes any text that is not empty for true.', fix: 'Write false without quotes.' };
+        return {
+          ...common,
+          message: `${key} is the text "${value}", not a boolean`,
+          consequence: 'An if takes any text that is not empty for true.',
+          fix: 'Write false without quotes.',
+        };
       }
       // Charts give an empty default of any shape, and many take a template in place of a map or list.
       const isTemplate = typeof value === 'string' && value.includes('{{');

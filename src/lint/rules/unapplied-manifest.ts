@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import type { Release } from '../../chart/release.ts';
 import { FathomError } from '../../model/errors.ts';
 import { readSource } from '../../model/read-source.ts';
 import type { Source } from '../../model/source.ts';
@@ -7,7 +8,11 @@ import type { Rule } from '../rule.ts';
 
 function holdsObjects(source: Source): boolean {
   try {
-    return isManifest(source) && !/^kind:\s*["']?(?:Application|ApplicationSet|Kustomization|AppProject)\b/m.test(source.text) && /^apiVersion:/m.test(source.text);
+    return (
+      isManifest(source) &&
+      !/^kind:\s*["']?(?:Application|ApplicationSet|Kustomization|AppProject)\b/m.test(source.text) &&
+      /^apiVersion:/m.test(source.text)
+    );
   } catch (error) {
     if (error instanceof FathomError) return false;
     throw error;
@@ -21,13 +26,20 @@ export const unappliedManifest: Rule = {
   async survey({ target, host: { files }, everything }) {
     if (target.kind !== 'argocd') return [];
     const all = (await everything()).flatMap((scope) => scope.target.releases);
-    const valuesFiles = (releases: typeof all) => releases.flatMap(({ layers }) => layers.flatMap((layer) => (layer.form === 'text' ? (layer.source.path ?? []) : [])));
+    const valuesFiles = (releases: readonly Release[]) =>
+      releases.flatMap(({ layers }) =>
+        layers.flatMap((layer) => (layer.form === 'text' ? (layer.source.path ?? []) : [])),
+      );
     const used = new Set([...all.flatMap(({ manifests }) => manifests.map(({ path }) => path)), ...valuesFiles(all)]);
     const isChart = (folder: string) => files.kindOf(join(folder, 'Chart.yaml')) !== undefined;
-    const overrides = valuesFiles(target.releases).filter((path) => path.endsWith(`/${target.config.layout.valuesFile}`));
+    const overrides = valuesFiles(target.releases).filter((path) =>
+      path.endsWith(`/${target.config.layout.valuesFile}`),
+    );
     return [...new Set(overrides.map(dirname))]
       .filter((folder) => !isChart(folder))
-      .flatMap((folder) => filesBelow(files, folder, (inner) => !isChart(join(folder, inner))).map((path) => join(folder, path)))
+      .flatMap((folder) =>
+        filesBelow(files, folder, (inner) => !isChart(join(folder, inner))).map((path) => join(folder, path)),
+      )
       .filter((path) => MANIFEST_FILE.test(path) && !used.has(path))
       .map((path) => readSource(files, path))
       .filter(holdsObjects)

@@ -9,8 +9,13 @@ import type { Subject } from '../subject.ts';
 /** The defaults' keys, and those that templates ask for without one. */
 function knownKeys(subject: Subject): KeyPath[] {
   return subject.once('knownKeys', () => {
-    const asked = [...subject.log.reads.keys(), ...subject.skippedReads.keys()].flatMap((leaf) => (leaf.kind === 'absent' ? [leaf.path] : []));
-    return [...keysOf(subject.merged.layers.filter((layer) => layer.isDefaults)), ...new Map(asked.map((path) => [path.join('\0'), path])).values()];
+    const asked = [...subject.log.reads.keys(), ...subject.skippedReads.keys()].flatMap((leaf) =>
+      leaf.kind === 'absent' ? [leaf.path] : [],
+    );
+    return [
+      ...keysOf(subject.merged.layers.filter((layer) => layer.isDefaults)),
+      ...new Map(asked.map((path) => [path.join('\0'), path])).values(),
+    ];
   });
 }
 
@@ -24,12 +29,15 @@ export const unknownKey: Rule = {
     const hasDefault = subject.hasDefault(origin.path);
     // Of a map that the chart has, each stray key is a mistake of its own.
     if (hasDefault && children.length > 0) return undefined;
-    const isInsideUnknown = parent !== undefined && !subject.hasDefault(parent.origin.path) && idlenessOf(parent, subject)?.kind === 'unread';
+    const isInsideUnknown =
+      parent !== undefined && !subject.hasDefault(parent.origin.path) && idlenessOf(parent, subject)?.kind === 'unread';
     const [nearest] = hasDefault || isInsideUnknown ? [] : nearestKeys(origin.path, knownKeys(subject));
     return {
       ...about(origin),
       message: `no template reads ${formatKey(origin.path)}`,
-      consequence: hasDefault ? 'The chart has a default for it, but setting it changes nothing.' : 'Setting it changes nothing.',
+      consequence: hasDefault
+        ? 'The chart has a default for it, but setting it changes nothing.'
+        : 'Setting it changes nothing.',
       fix: nearest ? `Did you mean ${nearest}?` : "Remove it, or look up the key in the chart's values.yaml.",
     };
   },

@@ -26,7 +26,9 @@ const leavesOfRun = ({ log, spans }: TemplateRun): Leaf[] => [
 function keysRead({ releases, inactive, failures, states = [] }: Target): Map<string, KeyPath> {
   const entries = [...releases, ...inactive, ...failures].flatMap(({ state }) => state ?? []);
   const runs = [...states.flatMap((tree) => tree.runs), ...entries.flatMap((state) => state.runs())];
-  const declared = entries.flatMap(({ fields, switches }) => [...fields, ...switches].flatMap(({ trace }) => leavesOf(trace)));
+  const declared = entries.flatMap(({ fields, switches }) =>
+    [...fields, ...switches].flatMap(({ trace }) => leavesOf(trace)),
+  );
   const keys = new Map<string, KeyPath>();
   for (const leaf of new Set([...runs.flatMap(leavesOfRun), ...declared])) {
     if (leaf.kind === 'input') continue;
@@ -37,15 +39,25 @@ function keysRead({ releases, inactive, failures, states = [] }: Target): Map<st
 }
 
 const stateOverrides = ({ states = [] }: Target) =>
-  states.flatMap((tree: StateTree) => tree.layers.flatMap((layer) => overridesIn([layer]).map((override) => ({ ...override, layerId: layer.id }))));
+  states.flatMap((tree: StateTree) =>
+    tree.layers.flatMap((layer) => overridesIn([layer]).map((override) => ({ ...override, layerId: layer.id }))),
+  );
 
 /** Whether loading without the keys gives every release the same inputs, and so the same manifests. */
-async function changesNothing({ target, options }: Scope, ids: ReadonlySet<string>, { host }: Survey): Promise<boolean> {
+async function changesNothing(
+  { target, options }: Scope,
+  ids: ReadonlySet<string>,
+  { host }: Survey,
+): Promise<boolean> {
   const withoutState = new Map<string, KeyPath[]>();
-  for (const { id, layerId, origin } of stateOverrides(target)) if (ids.has(id)) remembered(withoutState, layerId, () => []).push(origin.path);
+  for (const { id, layerId, origin } of stateOverrides(target))
+    if (ids.has(id)) remembered(withoutState, layerId, () => []).push(origin.path);
   if (withoutState.size === 0) return true;
   try {
-    const { releases, failures } = await loadTarget({ ...options, withoutState, traced: false }, { ...host, notify: () => {} });
+    const { releases, failures } = await loadTarget(
+      { ...options, withoutState, traced: false },
+      { ...host, notify: () => {} },
+    );
     const isSameSet = releases.length === target.releases.length && failures.length === target.failures.length;
     return isSameSet && releases.every((after, i) => haveSameInputs({ before: target.releases[i]!, after }));
   } catch (error) {
@@ -64,11 +76,18 @@ export const unreadStateValue: Rule = {
     const read = new Map(scopes.flatMap(({ target }) => [...keysRead(target)]));
     const isUnread = ({ origin }: Override) => !read.has(formatKey(origin.path));
     const hasAnchor = ({ origin, children }: Override): boolean => holdsAnchor(origin) || children.some(hasAnchor);
-    const unread = own.filter((override) => isUnread(override) && !hasAnchor(override) && !(override.parent && isUnread(override.parent)));
+    const unread = own.filter(
+      (override) => isUnread(override) && !hasAnchor(override) && !(override.parent && isUnread(override.parent)),
+    );
     // An anchor's keys have one id wherever they are merged in.
     const alive = new Set(own.filter((override) => !isUnread(override)).map(({ id }) => id));
-    let proved = [...new Map(unread.filter(({ id }) => !alive.has(id)).map((override) => [override.id, override])).values()];
-    for (const scope of scopes) proved = await provedInBatches(proved, (batch) => changesNothing(scope, new Set(batch.map(({ id }) => id)), survey));
+    let proved = [
+      ...new Map(unread.filter(({ id }) => !alive.has(id)).map((override) => [override.id, override])).values(),
+    ];
+    for (const scope of scopes)
+      proved = await provedInBatches(proved, (batch) =>
+        changesNothing(scope, new Set(batch.map(({ id }) => id)), survey),
+      );
     const known = [...read.values()];
     return proved.map(({ origin }) => {
       const [nearest] = nearestKeys(origin.path, known);

@@ -15,11 +15,16 @@ export const unusedDefault: Rule = {
     const { log, used, skippedReads, merged } = subject;
     const charts = chartsOf(merged.root);
     const leaves = [...log.reads.keys(), ...used, ...skippedReads.keys()];
-    const paths = [...leaves.flatMap((leaf) => (leaf.kind === 'input' ? [] : [leaf.path])), ...charts.flatMap(({ instance }) => instance.switches)];
+    const paths = [
+      ...leaves.flatMap((leaf) => (leaf.kind === 'input' ? [] : [leaf.path])),
+      ...charts.flatMap(({ instance }) => instance.switches),
+    ];
     const read = new Set(paths.flatMap((path) => path.map((_, depth) => formatKey(path.slice(0, depth + 1)))));
     // Subcharts read globals, also those that are off here. Helm 4 drops a null default, so a map printed whole does not show it.
     const isUnread = ({ origin }: Override) =>
-      !read.has(formatKey(origin.path)) && !(charts.length > 1 && startsWith(origin.path, ['global'])) && !subject.partsOf(origin).some((part) => holdsAnchor(part) || part.value === null);
+      !read.has(formatKey(origin.path)) &&
+      !(charts.length > 1 && startsWith(origin.path, ['global'])) &&
+      !subject.partsOf(origin).some((part) => holdsAnchor(part) || part.value === null);
     return ownDefaults(subject)
       .filter((override) => isUnread(override) && !(override.parent && isUnread(override.parent)))
       .map(({ origin }) => ({
