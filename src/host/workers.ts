@@ -62,6 +62,9 @@ export async function spreadTasks<Result>({
       argv: [...argv],
       workerData: { share: shareOf(i + 1), data },
       resourceLimits: RESOURCE_LIMITS,
+      // Otherwise Node opens its own stdout, which makes a pipe non-blocking and large output slow.
+      stdout: true,
+      stderr: true,
     })
       .on('message', ([task, result]: [number, Result | undefined]) => {
         results.set(task, result);
