@@ -6,6 +6,7 @@ import type { Analysis } from './explain/analysis.ts';
 import { listValues, type ValuesListing } from './explain/values.ts';
 import { type KeyAnswer, whyKey } from './explain/why.ts';
 import { type Host, localHost } from './host/host.ts';
+import { type LintOptions, type LintResult, lint as lintTarget } from './lint/lint.ts';
 import { loadTarget } from './targets/load.ts';
 import type { TargetOptions } from './targets/options.ts';
 import type { Target } from './targets/target.ts';
@@ -27,10 +28,11 @@ export type { Reason } from './explain/reasons.ts';
 export { type FieldAnswer, whyField } from './explain/why-field.ts';
 export { type StateAnswer, whyState } from './explain/why-state.ts';
 export { diskFileSystem } from './host/disk.ts';
+export type { Finding, Severity } from './lint/finding.ts';
 export { FathomError } from './model/errors.ts';
 export type { FileSystem } from './model/file-system.ts';
 export { fixedWorld } from './model/world.ts';
-export type { Host, KeyAnswer, Target, TargetOptions, ValuesListing };
+export type { Host, KeyAnswer, LintOptions, LintResult, Target, TargetOptions, ValuesListing };
 
 /** Reads a chart, a helmfile or a fleet. `host` replaces parts of this machine, such as its files or variables. */
 export const openTarget = (options: TargetOptions, host: Partial<Host> = {}): Promise<Target> =>
@@ -45,3 +47,7 @@ export const why = (analysis: Analysis, key: string): KeyAnswer | undefined => w
 /** The merged values and who set each. Undefined where they could not be merged. */
 export const values = ({ merged, secrets }: Analysis): ValuesListing | undefined =>
   merged && listValues(merged.values, secrets);
+
+/** Loads the target itself, since a file is judged over every environment that reads it. */
+export const lint = (options: TargetOptions & LintOptions, host: Partial<Host> = {}): Promise<LintResult> =>
+  lintTarget(options, localHost(host), options);

@@ -17,18 +17,16 @@ export function keysOf(layers: ValueTree['layers']): KeyPath[] {
 export function nearestKeys(path: KeyPath, known: readonly KeyPath[]): string[] {
   const wanted = formatKey(path);
   const costs = new Map<string, number>();
-  const last = String(path.at(-1));
-  const similarNames = new Set([
-    last,
-    ...closestWords(
-      last,
-      known.map((key) => String(key.at(-1))),
-    ),
-  ]);
+  const flattened = (key: KeyPath) => key.join('').toLowerCase().replace(/[-_.]/g, '');
+  const flat = flattened(path);
   for (const key of known) {
-    const cost =
-      (key.length === path.length ? spellingCost(path, key) : undefined) ??
-      (similarNames.has(String(key.at(-1))) ? nestingCost(path, key) : undefined);
+    const byShape =
+      key.length === path.length
+        ? spellingCost(path, key)
+        : key.at(-1) === path.at(-1)
+          ? nestingCost(path, key)
+          : undefined;
+    const cost = flattened(key) === flat ? 0 : byShape;
     if (cost !== undefined && !startsWith(path, key)) costs.set(formatKey(key), cost);
   }
   costs.delete(wanted);
@@ -47,6 +45,7 @@ function spellingCost(path: KeyPath, key: KeyPath): number | undefined {
   // `replicas` for `replicaCount`
   const stem = written.toLowerCase().replace(/s$/, '');
   const isPart =
+    differing[0] === path.length - 1 &&
     stem.length >= 5 &&
     known.length >= 5 &&
     (known.toLowerCase().startsWith(stem) || stem.startsWith(known.toLowerCase()));
@@ -58,6 +57,6 @@ function nestingCost(path: KeyPath, key: KeyPath): number | undefined {
   const [shorter, longer] = path.length < key.length ? [path, key] : [key, path];
   let matched = 0;
   for (const step of longer.slice(0, -1)) if (matched < shorter.length - 1 && step === shorter[matched]) matched++;
-  if (matched < shorter.length - 1 || shorter.length === longer.length) return undefined;
-  return 2 + longer.length - shorter.length + 2 * editDistance(String(path.at(-1)), String(key.at(-1)));
+  if (matched < shorter.length - 1 || path.length - key.length > 1) return undefined;
+  return 2 + longer.length - shorter.length;
 }

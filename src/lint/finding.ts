@@ -22,6 +22,8 @@ export interface Draft {
   readonly notes?: readonly Note[];
   /** This case of the rule is often intended, so it counts as `info` whatever the rule's level. */
   readonly isMinor?: boolean;
+  /** It counts as `info` if it holds for several releases. */
+  readonly isMinorIfShared?: boolean;
   /** Findings of one file that share it have one cause, and are shown together. */
   readonly group?: string;
   /** `--fix` may remove the key. */

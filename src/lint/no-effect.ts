@@ -16,6 +16,7 @@ interface Verdict extends Removal {
   /** Verdicts that share it are proved together; the others one by one. */
   readonly batch: string | undefined;
   readonly isRemovable: boolean;
+  readonly isMinorIfShared: boolean;
 }
 
 interface Case {
@@ -67,6 +68,7 @@ export class NoEffect {
         finding,
         batch,
         isRemovable: draft.isRemovable === true,
+        isMinorIfShared: draft.isMinorIfShared === true,
         layer: origin.layer,
         path: origin.path,
       };
@@ -113,7 +115,13 @@ export class NoEffect {
       const refuted = await refutedAmong(round, world);
       for (const one of round.filter((candidate) => !refuted.has(candidate))) {
         const releases = [...new Set(one.verdicts.map(({ release }) => release))];
-        const finding = { ...leading.get(one)!.finding, releases: [...new Set(releases.map(({ id }) => id))] };
+        const ids = [...new Set(releases.map(({ id }) => id))];
+        const { finding: first, isMinorIfShared } = leading.get(one)!;
+        const finding = {
+          ...first,
+          releases: ids,
+          severity: isMinorIfShared && ids.length > 1 ? 'info' : first.severity,
+        };
         findings.push(finding);
         if (one.place && one.verdicts.every(({ isRemovable }) => isRemovable))
           removable.push({ place: one.place, finding, releases });

@@ -9,6 +9,7 @@ import { originsAt, visitEntries } from '../explain/value-tree.ts';
 import type { SkippedBranch, TraceLog } from '../gotemplate/trace-log.ts';
 import { dependenciesOf } from '../model/dependencies.ts';
 import { remembered } from '../model/memo.ts';
+import { lineOf, lineText } from '../model/source.ts';
 import { joinAll, type Leaf, type Origin } from '../model/trace.ts';
 import { GoMap, type KeyPath, type Value } from '../model/value.ts';
 import { valueAt } from '../values/key-path.ts';
@@ -24,7 +25,17 @@ export interface Override {
   readonly isInList: boolean;
 }
 
-export function identityOf({ place, layer, path }: Origin): string {
+/** For a key that a template copied in with a whole map: the entry of the earlier tree that its first value came from. */
+export function copiedFrom(origin: Origin): Origin | undefined {
+  const { place, path, value } = origin;
+  if (!place || lineText(place.source, lineOf(place)).includes(String(path.at(-1)))) return undefined;
+  const leaves = [origin, ...originsAt(value, [])].flatMap(({ via }) => [...dependenciesOf(via).from]);
+  return leaves.find((leaf) => leaf.kind === 'origin' && leaf.place !== undefined) as Origin | undefined;
+}
+
+function identityOf(origin: Origin): string {
+  const { layer, path } = origin;
+  const { place } = copiedFrom(origin) ?? origin;
   return place ? `${place.source.name}\0${place.offset}\0${path.at(-1)}` : `${layer.name}\0${path.join('\0')}`;
 }
 

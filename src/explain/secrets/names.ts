@@ -12,7 +12,7 @@ const SECRET_HOLDER =
 const REFERENCE =
   /(?:^| )(?:existing|pull|tls|ca|cert|certs|certificate|certificates|external|use|create|mount|automount|enable|from|ref)(?: |$)/;
 const PLAIN_FIELD =
-  /(?:^| )(?:name|names|namespace|enabled|create|key|keys|path|file|type|kind|mode|ref|provider|version|policy|interval|labels|annotations|host|port|region|user|username|id|store|property|class)$/;
+  /(?:^| )(?:name|names|namespace|enabled|create|key|keys|path|file|type|kind|mode|ref|provider|version|policy|interval|labels|annotations|host|port|region|user|username|email|id|store|property|class)$/;
 
 const verdicts = new Map<string, Verdict>();
 

@@ -15,6 +15,7 @@ function duplicatesIn(field: Field, source: Source): Draft[] {
     const winner = last.get(child.path.at(-1))!;
     if (winner === child || child.path.at(-1) === '<<') return duplicatesIn(child, source);
     const key = formatKey(child.path);
+    const kept = new Set(childrenOf(winner).map(({ path }) => path.at(-1)));
     const isSame = source.text.slice(child.start, child.end) === source.text.slice(winner.start, winner.end);
     return {
       key,
@@ -23,7 +24,8 @@ function duplicatesIn(field: Field, source: Source): Draft[] {
       consequence: 'The last one replaces this one whole; the two are not merged.',
       fix: 'Join the two.',
       notes: [{ message: 'the one that counts is', place: placeOf(winner) }],
-      isMinor: isSame,
+      // A template may print shared values first and its own after them; that is harmless while no key gets lost.
+      isMinor: isSame || (source.spans !== undefined && childrenOf(child).every(({ path }) => kept.has(path.at(-1)))),
     };
   });
 }

@@ -7,6 +7,7 @@ import { about, type Draft, noteOn } from '../finding.ts';
 import { type Idleness, idlenessOf } from '../idleness.ts';
 import type { Rule } from '../rule.ts';
 import type { Override, Subject } from '../subject.ts';
+import { isDroppedByMerge } from './merge-drops-empty.ts';
 
 const MOST_OBSTACLES = 3;
 
@@ -30,6 +31,7 @@ function describe(
     };
   }
   if (idleness.kind === 'loses') {
+    if (isDroppedByMerge(idleness.loss)) return undefined;
     const { functionName, place, winner } = idleness.loss;
     const [rival] = mainLeaves(winner.trace).filter((leaf) => leaf.kind === 'origin');
     const notes = [{ message: 'it loses here', place }, ...(rival ? [noteOn('to', rival)] : [])];

@@ -1,9 +1,17 @@
 import { isContainer } from '../../explain/plain.ts';
+import type { Loss } from '../../gotemplate/trace-log.ts';
 import { dependenciesOf } from '../../model/dependencies.ts';
 import { isTrue } from '../../model/value.ts';
 import { formatKey } from '../../values/key-path.ts';
 import { about } from '../finding.ts';
 import type { Rule } from '../rule.ts';
+
+export const isDroppedByMerge = ({ functionName, isForBeingEmpty, loser, winner }: Loss): boolean =>
+  /merge$/i.test(functionName) &&
+  isForBeingEmpty &&
+  loser.value !== null &&
+  !isContainer(loser.value) &&
+  isTrue(winner.value);
 
 export const mergeDropsEmpty: Rule = {
   name: 'merge-drops-empty',
@@ -11,14 +19,9 @@ export const mergeDropsEmpty: Rule = {
   summary: 'A false, 0 or "" is taken for a gap by merge, and filled.',
   check(subject) {
     const supplied = new Set(subject.overrides.map(({ origin }) => origin));
-    return subject.log.losses.flatMap(({ functionName, isForBeingEmpty, loser, winner, place }) => {
-      const isDropped =
-        /merge$/i.test(functionName) &&
-        isForBeingEmpty &&
-        loser.value !== null &&
-        !isContainer(loser.value) &&
-        isTrue(winner.value);
-      const origin = isDropped
+    return subject.log.losses.flatMap((loss) => {
+      const { functionName, loser, place } = loss;
+      const origin = isDroppedByMerge(loss)
         ? [...dependenciesOf(loser.trace).from].find((leaf) => leaf.kind === 'origin' && leaf.value === loser.value)
         : undefined;
       if (origin?.kind !== 'origin' || !supplied.has(origin)) return [];

@@ -10,7 +10,7 @@ import type { Rule } from '../rule.ts';
 
 /** A reference, a path or a stand-in gives nothing away. */
 const NO_CREDENTIAL =
-  /^(?:\s*|true|false|none|null|x+|\*+|todo|dummy|unused|placeholder|(?:change|set|replace)[-_ ]?me\w*|<[^<>]*>|\/[\w./-]+|\$\(?\w+\)?|\$\{.*\}|\$[\w-]+:[\w.-]+|\$[\w.-]+|%\(?\w+\)?s?%?|(?:ref\+\w+|vault|secrets?|op|file|arn):.*|ENC\[.*|\$__\w+\{.*\})$/is;
+  /^(?:\s*|true|false|(?:\d+[a-z]{1,2})+|none|null|x+|\*+|todo|dummy|unused|placeholder|(?:change|set|replace)[-_ ]?me\w*|<[^<>]*>|\/[\w./-]+|\$\(?\w+\)?|\$\{.*\}|\$[\w-]+:[\w.-]+|\$[\w.-]+|%\(?\w+\)?s?%?|(?:ref\+\w+|vault|secrets?|op|file|arn):.*|ENC\[.*|\$__\w+\{.*\})$/is;
 /** A name such as `db-credentials`, which is what a doubtful key holds more often than not. */
 const LIKE_A_NAME = /^[a-z][a-z\d]*(?:[-./_][a-z\d]+)*$/;
 

@@ -1,10 +1,10 @@
 import { keysOf, nearestKeys } from '../../explain/nearest-keys.ts';
 import type { KeyPath } from '../../model/value.ts';
-import { formatKey } from '../../values/key-path.ts';
-import { about } from '../finding.ts';
+import { formatKey, parseKey, valueAt } from '../../values/key-path.ts';
+import { about, noteOn } from '../finding.ts';
 import { idlenessOf } from '../idleness.ts';
 import type { Rule } from '../rule.ts';
-import type { Subject } from '../subject.ts';
+import { copiedFrom, type Subject } from '../subject.ts';
 
 /** The defaults' keys, and those that templates ask for without one. */
 function knownKeys(subject: Subject): KeyPath[] {
@@ -28,12 +28,21 @@ export const unknownKey: Rule = {
     const { origin, parent, children } = override;
     const hasDefault = subject.hasDefault(origin.path);
     // Of a map that the chart has, each stray key is a mistake of its own.
-    if (hasDefault && children.length > 0) return undefined;
+    if (hasDefault && children.length > 0 && !Array.isArray(origin.value)) return undefined;
     const isInsideUnknown =
       parent !== undefined && !subject.hasDefault(parent.origin.path) && idlenessOf(parent, subject)?.kind === 'unread';
-    const [nearest] = hasDefault || isInsideUnknown ? [] : nearestKeys(origin.path, knownKeys(subject));
+    const layer = subject.merged.layers.find(({ label }) => label === origin.layer)!;
+    const [nearest] =
+      hasDefault || isInsideUnknown
+        ? []
+        : nearestKeys(origin.path, knownKeys(subject)).filter(
+            (key) => valueAt(layer.values, parseKey(key)) === undefined,
+          );
+    const original = copiedFrom(origin);
     return {
       ...about(origin),
+      // Maps are often handed whole to many charts, each of which takes what it needs.
+      ...(original && { notes: [noteOn('it is copied from', original)], isMinorIfShared: true }),
       message: `no template reads ${formatKey(origin.path)}`,
       consequence: hasDefault
         ? 'The chart has a default for it, but setting it changes nothing.'

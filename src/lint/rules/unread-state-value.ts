@@ -89,8 +89,9 @@ export const unreadStateValue: Rule = {
         changesNothing(scope, new Set(batch.map(({ id }) => id)), survey),
       );
     const known = [...read.values()];
+    const written = new Set(own.map(({ origin }) => `${origin.layer.name} ${formatKey(origin.path)}`));
     return proved.map(({ origin }) => {
-      const [nearest] = nearestKeys(origin.path, known);
+      const [nearest] = nearestKeys(origin.path, known).filter((key) => !written.has(`${origin.layer.name} ${key}`));
       return {
         ...about(origin),
         message: `no template reads the state value ${formatKey(origin.path)}`,

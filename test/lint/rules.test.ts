@@ -1,0 +1,296 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { localHost } from '../../src/host/host.ts';
+import { lint } from '../../src/lint/lint.ts';
+import { RULES } from '../../src/lint/rules/index.ts';
+import { ROOT } from '../support/cli.ts';
+import { chartYaml, memoryFileSystem } from '../support/releases.ts';
+
+async function findings(files, options = {}, lintOptions = {}) {
+  const result = await lint(options, localHost({ files: memoryFileSystem(files), env: {} }), lintOptions);
+  expect(result.failures).toEqual([]);
+  return result.findings;
+}
+const brief = ({ rule, file, line, key }) => `${rule} ${file ?? 'flag'}:${line ?? 0}${key ? ` ${key}` : ''}`;
+const chart = (defaults, template, folder = 'chart') => ({
+  [`${folder}/Chart.yaml`]: chartYaml('demo'),
+  [`${folder}/values.yaml`]: defaults,
+  [`${folder}/templates/t.yaml`]: template,
+});
+const lintChart = (defaults, template, user, { files = {}, ...options } = {}, lintOptions = {}) =>
+  findings(
+    { ...chart(defaults, template), 'user.yaml': user, ...files },
+    { target: 'chart', values: ['user.yaml'], ...options },
+    lintOptions,
+  );
+
+const ALL = 'out: {{ toJson .Values }}';
+const SUBCHART = {
+  'chart/Chart.yaml': chartYaml('demo', 'dependencies: [{name: sub, version: 0.1.0, condition: sub.enabled}]'),
+  'chart/charts/sub/Chart.yaml': chartYaml('sub'),
+  'chart/charts/sub/templates/s.yaml': 'size: {{ .Values.size }}\nzone: {{ .Values.global.zone }}',
+};
+const base = (text) => ({ files: { 'base.yaml': text }, values: ['base.yaml', 'user.yaml'] });
+
+test.each([
+  ['size: 1', 'a: {{ .Values.size }}', 'sise: 2', {}, 'unknown-key user.yaml:1 sise', 'Did you mean size?'],
+  ['a: {size: 1}', 'a: {{ .Values.a.size }}', 'size: 2', {}, 'unknown-key user.yaml:1 size', 'Did you mean a.size?'],
+  ['', 'a: 1', 'x:\n  y: 1\n  z: 2', {}, 'unknown-key user.yaml:1 x', 'no template reads x'],
+  [
+    'l: []',
+    '{{ range .Values.l }}a: {{ .name }}{{ .port }}{{ end }}',
+    'l:\n- name: a\n  prot: 1',
+    {},
+    'unknown-key user.yaml:3 l[0].prot',
+    'Did you mean l[0].port?',
+  ],
+  [
+    'm: {a: 1}',
+    'a: {{ if contains "{{" (toJson .Values.m) }}x{{ end }}{{ .Values.m.a }}',
+    'm: {aa: 2}',
+    {},
+    'unknown-key user.yaml:1 m.aa',
+    'm.a?',
+  ],
+  [
+    'open: false\nhost: a',
+    '{{ if .Values.open }}a: {{ .Values.host }}{{ end }}',
+    'host: b',
+    {},
+    'inactive-key user.yaml:1 host',
+    'because open is false',
+  ],
+  [
+    'sub: {enabled: false}',
+    '',
+    'sub: {size: 2}',
+    { files: SUBCHART },
+    'inactive-key user.yaml:1 sub.size',
+    'the subchart sub is off',
+  ],
+  [
+    'a: 1\nb: 2',
+    'a: {{ default .Values.a .Values.b }}',
+    'a: 3',
+    {},
+    'inactive-key user.yaml:1 a',
+    'loses to b in default',
+  ],
+  ['a: 1', ALL, 'a: 2', base('a: 2'), 'redundant-override user.yaml:1 a', 'repeats the value in base.yaml'],
+  ['a: {b: 1}', ALL, 'a: {}', {}, 'redundant-override user.yaml:1 a', '{} clears nothing'],
+  [
+    'global: {zone: a}',
+    '',
+    'sub: {global: {zone: b}}',
+    { files: SUBCHART },
+    'overridden-value user.yaml:1 sub.global.zone',
+    "A parent's global",
+  ],
+  ['env: [{name: A}]', ALL, 'env: [{name: B}]', {}, 'list-replaced user.yaml:1 env', 'loses "A"'],
+  ['tag: ""', 'a: {{ .Values.tag }}', 'tag: 1.60', {}, 'lossy-scalar user.yaml:1 tag', '1.60 arrives as 1.6'],
+  ['code: ""', 'a: {{ .Values.code }}', 'code: 0777', {}, 'lossy-scalar user.yaml:1 code', '0777 arrives as 511'],
+  ['land: se', 'a: {{ .Values.land }}', 'land: no', {}, 'lossy-scalar user.yaml:1 land', 'no arrives as false'],
+  ['id: 1', 'a: {{ .Values.id }}', 'id: 123456789012', {}, 'lossy-scalar user.yaml:1 id', '1.23456789012e+11'],
+  ['', ALL, 'a: {b: 1}\na: {c: 1}', {}, 'duplicate-key user.yaml:1 a', 'written twice'],
+  [
+    'image: {tag: a}',
+    ALL,
+    'image: b',
+    {},
+    'type-conflict user.yaml:1 image',
+    'is a scalar, where the layer beneath has a map',
+  ],
+  ['open: true', ALL, 'open: "false"', {}, 'type-conflict user.yaml:1 open', 'not a boolean'],
+  [
+    'limits: {cpu: 1}',
+    ALL,
+    'limits: {cpus: null}',
+    {},
+    'null-without-default user.yaml:1 limits.cpus',
+    'Did you mean limits.cpu?',
+  ],
+  ['a: 1', ALL, 'a: 2', { set: ['a=3'] }, 'set-outranks-file user.yaml:1 a', 'outranked by --set'],
+  [
+    '',
+    '',
+    'sub: {enabled: "false"}',
+    { files: SUBCHART },
+    'condition-not-boolean user.yaml:1 sub.enabled',
+    'the subchart sub is on',
+  ],
+  [
+    'a: 1',
+    ALL,
+    'a: x',
+    { files: { 'chart/values.schema.json': '{"properties": {"a": {"type": "number"}}}' } },
+    'schema-violation user.yaml:1 a',
+    'number',
+  ],
+  [
+    'a: null',
+    'kind: Pod\nhas: {{ hasKey .Values "a" }}',
+    '',
+    {},
+    'helm-version-sensitive chart/templates/t.yaml:2',
+    'differs between Helm 3.19.0 and 4.2.0',
+  ],
+  [
+    'all: {x: true}\nown: {}',
+    'a: {{ merge (deepCopy .Values.own) .Values.all | toJson }}',
+    'own: {x: false}',
+    {},
+    'merge-drops-empty user.yaml:1 own.x',
+    'which merge drops',
+  ],
+  [
+    'all: {m: {x: 1}}\napps: {}',
+    '{{ range $k, $v := .Values.apps }}\n{{ $k }}: {{ mergeOverwrite (dict) $.Values.all $v | toJson }}{{ end }}',
+    'apps: {a: {m: {x: 2}}, b: {z: 1}}',
+    {},
+    'merge-mutates-shared chart/templates/t.yaml:2 all',
+    'writes into all.m.x',
+  ],
+  ['password: ""', ALL, 'password: hunter22', {}, 'plaintext-secret user.yaml:1 password', 'SOPS'],
+  ['url: ""', ALL, 'url: postgres://app:hunter22@db', {}, 'plaintext-secret user.yaml:1 url', 'plain text'],
+])('%j, %j with %j', async (defaults, template, user, options, expected, text) => {
+  const found = await lintChart(defaults, template, user, options);
+  expect(found.map(brief)).toEqual([expected]);
+  expect(`${found[0].message} ${found[0].consequence} ${found[0].fix}`).toContain(text);
+  expect(JSON.stringify(found)).not.toContain('hunter22');
+});
+
+test.each([
+  [
+    'behind .Capabilities',
+    'open: false\nx: 1',
+    '{{ if and (.Capabilities.APIVersions.Has "m/v1") .Values.open }}a: {{ .Values.x }}{{ end }}',
+    'open: true\nx: 2',
+  ],
+  [
+    'behind lookup',
+    'x: 1',
+    '{{ $s := lookup "v1" "Secret" "a" "b" }}{{ $x := .Values.x }}{{ if $s }}{{ if $x }}a: 1{{ end }}{{ end }}',
+    'x: 2',
+  ],
+  ['behind IsUpgrade', 'x: 1', 'a: {{ ternary .Values.x 0 .Release.IsUpgrade }}', 'x: 2'],
+  ['in the notes', 'x: 1', '', 'x: 2', { files: { 'chart/templates/NOTES.txt': '{{ .Values.x }}' } }],
+  ['wanted by the schema', '', '', 'x: 2', { files: { 'chart/values.schema.json': '{"required": ["x"]}' } }],
+  [
+    'in a test hook that is skipped',
+    'x: 1',
+    'metadata: {annotations: {helm.sh/hook: test}}\na: {{ .Values.x }}',
+    'x: 2',
+    { skipTests: true },
+  ],
+  ['that only keeps a map from being empty', 'm: {}', '{{ if .Values.m }}a: 1{{ end }}', 'm: {x: 1}'],
+  ['that only averts a failure', '', '{{ $_ := required "x" .Values.x }}', 'x: 1'],
+  ['that holds an anchor', 'a: 1', 'a: {{ .Values.a }}', 'shared: &n 2\na: *n'],
+  ['beside random output', 'a: 1', 'a: {{ .Values.a }}{{ randAlpha 9 }}', 'a: 2'],
+  ['that pins a default', 'a: 1', ALL, 'a: 1'],
+  [
+    'that is a number meant as one',
+    'cpu: 1\nopen: false\nbig: 1',
+    ALL,
+    'cpu: 0.50\nopen: yes\nbig: 10000000\ndefaultMode: 0644',
+  ],
+  ['that empties a list', 'env: [{name: A}]', ALL, 'env: []'],
+  [
+    'that names a Secret',
+    '',
+    ALL,
+    'existingSecret: db-1\ntls: {secret: web-tls}\npassword: ref+vault://a\ntokenFile: /run/token',
+  ],
+  ['that is silenced', '', '', 'a: 1 # fathom-ignore unknown-key\n# fathom-ignore lossy-scalar, unknown-key\nb: 1'],
+  ['whose rule is off', '', '', 'a: 1', { files: { 'fathom.yaml': 'rules: {unknown-key: "off"}' } }],
+])('says nothing of a key %s', async (_, defaults, template, user, options) => {
+  expect((await lintChart(defaults, template, user, options)).map(brief)).toEqual([]);
+});
+
+describe('a helmfile', () => {
+  const files = {
+    ...chart(
+      'size: 1\nopen: false\nhost: a',
+      'size: {{ .Values.size }}\n{{ if .Values.open }}host: {{ .Values.host }}{{ end }}',
+    ),
+    'helmfile.yaml': `environments:
+  dev: {values: [common.yaml, {open: false, team: web}]}
+  prod: {values: [common.yaml, {open: true, team: web}]}
+---
+releases:
+  - {name: a, chart: ./chart, values: [shared.yaml, own.yaml.gotmpl]}
+  - {name: b, chart: ./chart, condition: b.enabled}`,
+    'common.yaml': 'count: 2\nprodOnly: 3\nreplicas: 4\nb: {enabled: yes}',
+    'shared.yaml': 'host: b\nsize: 9',
+    'own.yaml.gotmpl':
+      'open: {{ .Values.open }}\nsize: {{ if .Values.open }}{{ .Values.prodOnly }}{{ else }}{{ .Values.count }}{{ end }}\n# {{ .Values.team }}',
+  };
+
+  test('is judged over all its environments', async () => {
+    expect((await findings(files, { environment: 'dev' })).map(brief)).toEqual([
+      'unread-state-value common.yaml:3 replicas',
+      'condition-not-boolean common.yaml:4 b.enabled',
+      'overridden-value shared.yaml:2 size',
+    ]);
+  });
+
+  test('has a value that every environment repeats', async () => {
+    expect((await findings(files, { environment: 'dev' }, { level: 'info' })).map(brief)).toContain(
+      'repeated-value helmfile.yaml:2 team',
+    );
+  });
+});
+
+describe('a fleet', () => {
+  const template =
+    'apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nkey: {{ .Values.key | default (randAlpha 5) }}\nnodes: {{ toJson .Values.nodeSelector }}';
+  const files = {
+    ...chart('key: ""', template, 'helm-templates/web'),
+    'helm-overrides/a/web/custom-values.yaml': 'nodeSelector: {pool: big}',
+    'helm-overrides/a/web/pod.yaml': 'apiVersion: v1\nkind: Pod\nmetadata: {name: web}',
+    'helm-overrides/b/web/custom-values.yaml': 'key: k\nnodeSelector: {pool: big}',
+    'helm-overrides/b/web/class.yaml': 'apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata: {name: fast}',
+  };
+
+  test('in folders', async () => {
+    expect((await findings(files, {}, { level: 'info' })).map(brief)).toEqual([
+      'repeated-value helm-overrides/a/web/custom-values.yaml:1 nodeSelector.pool',
+      'manifest-collision helm-overrides/a/web/pod.yaml:2',
+      'cluster-object-in-app helm-overrides/b/web/class.yaml:2',
+      'copied-placement helm-overrides/b/web/custom-values.yaml:2 nodeSelector',
+      'unstable-output helm-templates/web/templates/t.yaml:4 key',
+    ]);
+  });
+
+  test('of Applications', async () => {
+    const application = `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: web}
+spec:
+  destination: {name: b}
+  source: {repoURL: https://example.com/r, path: helm-templates/web, helm: {valueFiles: [/helm-overrides/b/web/custom-values.yaml]}}`;
+    const found = await findings(
+      { ...files, 'app.yaml': application },
+      { target: 'app.yaml', repoMap: ['https://example.com/r=.'] },
+    );
+    expect(found.map(brief)).toEqual(['unapplied-manifest helm-overrides/b/web/class.yaml:2']);
+  });
+});
+
+test("a chart's author gets more on request", async () => {
+  const defaults = 'metrics:\n  enable: false\n  port: 1\ninstances: 1\nforgotten: 1\n# documented: 1';
+  const template =
+    'kind: Deployment\nspec:\n  replicas: {{ .Values.instances }}\n  x: a{{ .Values.hidden }}{{ .Values.documented }}\n{{- if .Values.metrics.enable }}\n  p: {{ .Values.metrics.port }}{{ end }}';
+  expect(await lintChart(defaults, template, '')).toEqual([]);
+  expect((await lintChart(defaults, template, '', {}, { forAuthors: true })).map(brief)).toEqual([
+    'missing-escape-hatch chart/templates/t.yaml:1',
+    'undeclared-value chart/templates/t.yaml:4 hidden',
+    'switch-not-named-enabled chart/values.yaml:2 metrics.enable',
+    'renamed-kubernetes-field chart/values.yaml:4 instances',
+    'unused-default chart/values.yaml:5 forgotten',
+  ]);
+});
+
+test('every rule has a page', () => {
+  expect(RULES.filter(({ name }) => !existsSync(join(ROOT, `docs/rules/${name}.md`)))).toEqual([]);
+});
