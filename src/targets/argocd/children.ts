@@ -1,4 +1,4 @@
-import type { Chart } from '../../chart/chart.ts';
+import type { Chart, ChartFile } from '../../chart/chart.ts';
 import type { Release } from '../../chart/release.ts';
 import { renderRelease } from '../../chart/render.ts';
 import type { Rendering } from '../../chart/rendering.ts';
@@ -12,12 +12,19 @@ import { API_VERSION, readApplications } from './objects.ts';
 
 const chartMentions = new WeakMap<Chart, boolean>();
 
+/** Rollouts and plugins share the API version, so a file that has only other kinds written out does not count. */
+const mayPrintApplication = ({ source: { text } }: ChartFile): boolean =>
+  text.includes(API_VERSION) && (/\bApplication|kind: *["']?\{\{/.test(text) || !text.includes('kind:'));
+
 const mentionsApi = (chart: Chart): boolean =>
   remembered(chartMentions, chart, () => {
-    const files = [...chart.templates, ...chart.files.filter((file) => !chart.crds.includes(file))];
+    const files = [
+      ...chart.templates,
+      ...chart.files.filter((file) => !chart.crds.includes(file) && !file.name.startsWith('README')),
+    ];
     return (
       chart.valuesSource?.text.includes(API_VERSION) ||
-      files.some((file) => file.source.text.includes(API_VERSION)) ||
+      files.some(mayPrintApplication) ||
       chart.subcharts.some(mentionsApi)
     );
   });
