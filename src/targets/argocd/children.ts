@@ -13,8 +13,13 @@ import { API_VERSION, readApplications } from './objects.ts';
 const chartMentions = new WeakMap<Chart, boolean>();
 
 /** Rollouts and plugins share the API version, so a file that has only other kinds written out does not count. */
-const mayPrintApplication = ({ source: { text } }: ChartFile): boolean =>
-  text.includes(API_VERSION) && (/\bApplication|kind: *["']?\{\{/.test(text) || !text.includes('kind:'));
+function mayPrintApplication(file: ChartFile): boolean {
+  // Searching the bytes saves decoding megabytes.
+  const { buffer, byteOffset, length } = file.bytes;
+  if (!Buffer.from(buffer, byteOffset, length).includes(API_VERSION)) return false;
+  const { text } = file.source;
+  return /\bApplication|kind: *["']?\{\{/.test(text) || !text.includes('kind:');
+}
 
 const mentionsApi = (chart: Chart): boolean =>
   remembered(chartMentions, chart, () => {
