@@ -1,5 +1,6 @@
 import { remembered } from '../model/memo.ts';
 import type { HelmProfile } from '../model/profile.ts';
+import type { Source } from '../model/source.ts';
 import type { LayerLabel } from '../model/trace.ts';
 import { GoMap, type KeyPath } from '../model/value.ts';
 import { makeOrigin } from '../values/origins.ts';
@@ -12,7 +13,7 @@ interface Defaults {
   readonly values: GoMap;
 }
 
-const parsed = new WeakMap<Chart, Map<string, Defaults>>();
+const parsed = new WeakMap<Source | Chart, Map<string, Defaults>>();
 
 function parseDefaults(chart: Chart, profile: HelmProfile, path: KeyPath | undefined): Defaults {
   const source = chart.valuesSource;
@@ -25,7 +26,7 @@ function parseDefaults(chart: Chart, profile: HelmProfile, path: KeyPath | undef
 
 /** A chart's values.yaml, parsed once; in traced mode once for each `path` at which the chart stands. */
 export function readDefaults(chart: Chart, path: KeyPath, { profile, traced }: ReadOptions): Defaults {
-  const versions = remembered(parsed, chart, () => new Map());
+  const versions = remembered(parsed, chart.valuesSource ?? chart, () => new Map());
   const key = traced ? [profile.version, ...path, ''].join('/') : profile.version;
   return remembered(versions, key, () => parseDefaults(chart, profile, traced ? path : undefined));
 }

@@ -37,6 +37,27 @@ export function loadChart(files: FileSystem, path: string): Chart {
   });
 }
 
+/**
+ * Hands the charts that are loaded to a file system that differs only in some values files, so that their templates
+ * need not be parsed again.
+ */
+export function shareCharts(from: FileSystem, to: FileSystem, valuesFiles: readonly string[]): void {
+  const revised = (chart: Chart): Chart => {
+    if (!chart.folder || !valuesFiles.some((path) => path.startsWith(chart.folder + sep))) return chart;
+    const reread = (name: string) => {
+      const location = inside(chart, name);
+      return valuesFiles.includes(location.path!) ? new ChartFile(name, location, () => to.read(location.path!)) : null;
+    };
+    return {
+      ...chart,
+      valuesSource: reread('values.yaml')?.source ?? chart.valuesSource,
+      files: chart.files.map((file) => reread(file.name) ?? file),
+      subcharts: chart.subcharts.map(revised),
+    };
+  };
+  loaded.set(to, new Map([...(loaded.get(from) ?? [])].map(([path, chart]) => [path, revised(chart)])));
+}
+
 export const loadChartArchive = (bytes: Uint8Array, displayName?: string): Chart =>
   new ChartAssembler().unpack(bytes, displayName);
 

@@ -39,12 +39,12 @@ function collect(instances: readonly ChartInstance[], profile: HelmProfile): Cha
   return { set, runnable: ordered.filter(({ file }) => !isPartial(file)) };
 }
 
-const collected = new WeakMap<Chart, Map<string, ChartTemplates>>();
+const collected = new WeakMap<Chart['templates'], Map<string, ChartTemplates>>();
 
 /** Releases with the same chart and the same enabled subcharts share the result. */
 export function templatesOf(root: ChartInstance, profile: HelmProfile): ChartTemplates {
   const instances = enabledInstances(root);
   const key = [profile.version, ...instances.flatMap(({ outputFolder, chart }) => [outputFolder, chart.displayName])];
-  const variants = remembered(collected, root.chart, () => new Map());
+  const variants = remembered(collected, root.chart.templates, () => new Map());
   return remembered(variants, key.join('\n'), () => collect(instances, profile));
 }

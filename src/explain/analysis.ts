@@ -13,6 +13,8 @@ export interface AnalysisOptions {
   readonly showSecrets?: boolean;
   /** Analyses that are compared must share one. */
   readonly world?: World;
+  /** Texts that were secret before an edit, and so stay secret under any key. */
+  readonly knownSecrets?: readonly string[];
 }
 
 /** One traced render of a release, as far as it got. `why`, `blame`, `lint` and `diff` are queries over it. */
@@ -27,12 +29,14 @@ export class Analysis {
   /** The printed documents. */
   readonly manifests: readonly Manifest[];
   readonly #showSecrets: boolean;
+  readonly #knownSecrets: readonly string[] | undefined;
   #secrets: Secrets | undefined;
 
-  constructor(release: Release, { showSecrets = false, world = fixedWorld() }: AnalysisOptions = {}) {
+  constructor(release: Release, { showSecrets = false, world = fixedWorld(), knownSecrets }: AnalysisOptions = {}) {
     this.release = release;
     this.world = world;
     this.#showSecrets = showSecrets;
+    this.#knownSecrets = knownSecrets;
     try {
       this.merged = mergeValues(release, { traced: true });
       this.rendering = renderRelease(release, { traced: true, world, merged: this.merged });
@@ -51,13 +55,20 @@ export class Analysis {
       { form: 'flag', flag, label: { kind: flag, name: `--${flag}` }, argument } as const,
     ];
     const settings = { ...release.settings, skipSchemaValidation: true };
-    return new Analysis({ ...release, layers, settings }, { world, showSecrets: this.#showSecrets });
+    return new Analysis(
+      { ...release, layers, settings },
+      { world, showSecrets: this.#showSecrets, knownSecrets: this.#knownSecrets },
+    );
   }
 
   get secrets(): Secrets {
     this.#secrets ??= this.#showSecrets
       ? SHOWN_SECRETS
-      : new MaskedSecrets([...(this.merged ? [this.merged] : []), ...(this.release.upstream ?? [])], this.manifests);
+      : new MaskedSecrets(
+          [...(this.merged ? [this.merged] : []), ...(this.release.upstream ?? [])],
+          this.manifests,
+          this.#knownSecrets,
+        );
     return this.#secrets;
   }
 }

@@ -69,11 +69,14 @@ export function keyMatcher(tree: ValueTree, path: KeyPath): Matcher {
   );
 }
 
-function keyReaches(analysis: Analysis, tree: ValueTree, path: KeyPath, match = keyMatcher(tree, path)): Reach[] {
-  if (!hasEntries(valueAt(tree.values, path))) return reachesOf(analysis, match);
-  const switches = matcherFor((leaf) => leaf.kind === 'origin' && typeof leaf.value === 'boolean' && match(leaf) !== 0);
-  return reachesOf(analysis, match, switches);
-}
+/** Below a map or list, only a boolean counts as a switch. */
+export const switchMatcher = (tree: ValueTree, path: KeyPath, match: Matcher): Matcher =>
+  hasEntries(valueAt(tree.values, path))
+    ? matcherFor((leaf) => leaf.kind === 'origin' && typeof leaf.value === 'boolean' && match(leaf) !== 0)
+    : match;
+
+const keyReaches = (analysis: Analysis, tree: ValueTree, path: KeyPath, match = keyMatcher(tree, path)): Reach[] =>
+  reachesOf(analysis, match, switchMatcher(tree, path, match));
 
 /** A map that is printed whole reads no key by name, so only a trial shows what a missing one would do. */
 function reachesIfSet(analysis: Analysis, path: KeyPath): Reach[] {

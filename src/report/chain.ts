@@ -17,7 +17,7 @@ const viaLines = (via: readonly Citation[] = [], indent: string, style: Style): 
     ...viaLines(citation.via, `${indent}  `, style),
   ]);
 
-function remarks(link: ChainLink, key: string, isSet: boolean): string[] {
+export function remarks(link: ChainLink, key: string, isSet: boolean): string[] {
   const { retyped, outcome, value } = link;
   const isElsewhere = link.key !== key;
   return [

@@ -10,6 +10,7 @@ import { type ValueTree, visitEntries } from '../value-tree.ts';
 import { holdsCredential, isUnderCredential } from './names.ts';
 
 const SHORTEST_TELLING_TEXT = 6;
+export const SHORTEST_SCRUBBED = 4;
 const MENTIONS_SECRET = /kind["']?:\s*["']?Secret\b/;
 
 /** Only text and numbers can give anything away. */
@@ -72,6 +73,20 @@ export function findSecretOrigins(trees: readonly ValueTree[], manifests: readon
     supplied.filter((origin) => secret.has(origin) || !(origin.layer.isState && shown.has(origin))),
   );
   return secret;
+}
+
+/** The scalars that are one of `texts`, or hold one that is long enough to be recognised. */
+export function originsHolding(texts: readonly string[], trees: readonly ValueTree[]): Origin[] {
+  const found: Origin[] = [];
+  for (const { values } of texts.length > 0 ? trees.flatMap((tree) => tree.layers) : []) {
+    visitEntries(values, ({ value, origin }) => {
+      if (!origin || !canBeSecret(value)) return;
+      const own = formatValue(value);
+      if (texts.some((text) => (text.length < SHORTEST_SCRUBBED ? own === text : own.includes(text))))
+        found.push(origin);
+    });
+  }
+  return found;
 }
 
 const isReference = (line: string) => /^[\s-]*(?:\w*[nN]ame|key|\w*[pP]ath)["']?:/.test(line);

@@ -7,7 +7,7 @@ import type { Manifest } from '../manifest.ts';
 import { AS_DATA, type Matcher, matcherFor } from '../trace-matcher.ts';
 import type { ValueTree } from '../value-tree.ts';
 import { applyCovers, type Cover, MASK } from './covers.ts';
-import { canBeSecret, findSecretOrigins, secretDataOf } from './find-secrets.ts';
+import { canBeSecret, findSecretOrigins, originsHolding, SHORTEST_SCRUBBED, secretDataOf } from './find-secrets.ts';
 import { maskSource } from './mask-source.ts';
 import { EMBEDDED_PASSWORD } from './names.ts';
 
@@ -25,6 +25,8 @@ export interface Secrets {
   lines(source: Source): readonly string[];
   /** For text without a trace, such as another program's message. */
   scrub(text: string): string;
+  /** The secret values themselves. */
+  texts(): string[];
 }
 
 const plainLines = new WeakMap<Source, string[]>();
@@ -43,9 +45,8 @@ export const SHOWN_SECRETS: Secrets = {
     return plainLines.get(source)!;
   },
   scrub: (text) => text,
+  texts: () => [],
 };
-
-const SHORTEST_SCRUBBED = 4;
 
 /** No name makes a secret of a boolean or a date, but one that was decrypted is not shown either. */
 const isMaskable = (value: Value): boolean =>
@@ -70,8 +71,8 @@ export class MaskedSecrets implements Secrets {
   private readonly manifestCovers = new WeakMap<Manifest, Cover[]>();
 
   /** With no arguments, only the rules that go by names and by the look of a value apply. */
-  constructor(trees: readonly ValueTree[] = [], manifests: readonly Manifest[] = []) {
-    this.origins = findSecretOrigins(trees, manifests);
+  constructor(trees: readonly ValueTree[] = [], manifests: readonly Manifest[] = [], known: readonly string[] = []) {
+    this.origins = new Set([...findSecretOrigins(trees, manifests), ...originsHolding(known, trees)]);
     this.match = matcherFor((leaf) => this.isSecret(leaf));
   }
 
@@ -141,18 +142,20 @@ export class MaskedSecrets implements Secrets {
     return lines;
   }
 
-  scrub(text: string): string {
-    const known = [...this.origins]
-      .map((origin) => formatValue(origin.value))
-      .filter((secret) => secret.length >= SHORTEST_SCRUBBED);
-    const forms = known.flatMap((secret) => [
-      secret,
-      Buffer.from(secret).toString('base64'),
-      JSON.stringify(secret).slice(1, -1),
-    ]);
-    return forms
-      .sort((a, b) => b.length - a.length)
-      .reduce((rest, secret) => rest.replaceAll(secret, MASK), text)
-      .replace(EMBEDDED_PASSWORD, MASK);
+  texts(): string[] {
+    return [...this.origins].map((origin) => formatValue(origin.value));
   }
+
+  scrub(text: string): string {
+    return scrubberOf(this.texts())(text).replace(EMBEDDED_PASSWORD, MASK);
+  }
+}
+
+/** Masks these secrets wherever a text holds them: as they are, in base64 or quoted. */
+export function scrubberOf(secrets: readonly string[]): (text: string) => string {
+  const forms = secrets
+    .filter((secret) => secret.length >= SHORTEST_SCRUBBED)
+    .flatMap((secret) => [secret, Buffer.from(secret).toString('base64'), JSON.stringify(secret).slice(1, -1)])
+    .sort((a, b) => b.length - a.length);
+  return (text) => forms.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
 }
