@@ -11,13 +11,18 @@ import type { ChartFile } from './chart.ts';
 import { mergeValues } from './merge.ts';
 import { type ChartInstance, enabledInstances, type MergedValues } from './merged-values.ts';
 import type { Release } from './release.ts';
+import { fetchedSchemas } from './schema-references.ts';
 
 const documents = new WeakMap<ChartFile, Map<HelmProfile, SchemaDocument>>();
 
 function violationsOf({ chart: { schema }, path }: ChartInstance, { values, profile }: MergedValues): Violation[] {
   if (!schema) return [];
   const versions = remembered(documents, schema, () => new Map());
-  const document = remembered(versions, profile, () => new SchemaDocument(schema.source, profile));
+  const document = remembered(
+    versions,
+    profile,
+    () => new SchemaDocument(schema.source, profile, fetchedSchemas.get(schema)),
+  );
   return validate(document, valueAt(values, path) ?? null, path);
 }
 

@@ -72,7 +72,7 @@ function inside({ displayName, folder }: Location, name: string) {
 }
 
 /** Only the top chart's .helmignore counts. Links are followed. */
-function folderEntries(files: FileSystem, top: string): Entry[] {
+export function folderEntries(files: FileSystem, top: string): Entry[] {
   const ignoreFile = `${top}${sep}.helmignore`;
   const isIgnored = parseHelmignore(files.kindOf(ignoreFile) ? readSource(files, ignoreFile) : undefined);
   const entries: Entry[] = [];

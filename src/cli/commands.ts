@@ -1,5 +1,5 @@
 import type { Command } from './command.ts';
-import { OUTPUT, SHOW_ONLY, SHOW_SECRETS, SIDE_FLAGS, TARGET_FLAGS } from './flags.ts';
+import { DEPENDENCY_FLAGS, OUTPUT, SHOW_ONLY, SHOW_SECRETS, SIDE_FLAGS, TARGET_FLAGS } from './flags.ts';
 
 export const COMMANDS: readonly Command[] = [
   {
@@ -113,5 +113,23 @@ export const COMMANDS: readonly Command[] = [
     shared: TARGET_FLAGS,
     stopsAt: SIDE_FLAGS,
     load: () => import('./commands/diff.ts'),
+  },
+  {
+    name: 'dependency update',
+    usage: 'CHART',
+    summary: 'Fetch the newest dependencies that Chart.yaml allows into charts/, and write Chart.lock',
+    examples: ['fathom dependency update ./chart'],
+    flags: [OUTPUT],
+    shared: [DEPENDENCY_FLAGS],
+    load: async () => (await import('./commands/dependency.ts')).dependencyCommand('update'),
+  },
+  {
+    name: 'dependency build',
+    usage: 'CHART',
+    summary: 'Fetch the dependencies that Chart.lock names into charts/',
+    examples: ['fathom dependency build ./chart'],
+    flags: [OUTPUT],
+    shared: [DEPENDENCY_FLAGS],
+    load: async () => (await import('./commands/dependency.ts')).dependencyCommand('build'),
   },
 ];

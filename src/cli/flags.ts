@@ -98,6 +98,14 @@ export const REMOTE: FlagGroup = {
   ],
 };
 
+export const DEPENDENCY_FLAGS: FlagGroup = {
+  title: 'Repositories',
+  flags: [
+    ...REMOTE.flags.filter(({ name }) => !['version', 'devel', 'repo', 'dependency-update'].includes(name)),
+    ...accepted('debug skip-refresh verify', 'content-cache keyring repository-cache'),
+  ],
+};
+
 const HELMFILE: FlagGroup = {
   title: 'Helmfile',
   flags: [

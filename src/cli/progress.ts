@@ -1,4 +1,5 @@
 import { isatty } from 'node:tty';
+import type { StatusLine } from '../host/host.ts';
 import { writeTo } from '../host/write.ts';
 
 const QUIET_START_MS = 200;
@@ -11,14 +12,14 @@ export interface Progress {
 }
 
 /** One line on a terminal, for work that takes long enough to be noticed. */
-export function progressLine(verb: string, total: number): Progress {
+export function statusLine(): StatusLine {
   const isVisible = isatty(2) && process.env.TERM !== 'dumb';
   let next = Date.now() + QUIET_START_MS;
   let isShown = false;
   return {
-    show(done) {
+    show(text) {
       if (!isVisible || Date.now() < next) return;
-      writeTo(2, `${CLEAR_LINE}${verb} ${done} of ${total} releases`);
+      writeTo(2, CLEAR_LINE + text.slice(0, (process.stderr.columns || 80) - 1));
       next = Date.now() + INTERVAL_MS;
       isShown = true;
     },
@@ -27,4 +28,9 @@ export function progressLine(verb: string, total: number): Progress {
       isShown = false;
     },
   };
+}
+
+export function progressLine(verb: string, total: number): Progress {
+  const { show, clear } = statusLine();
+  return { show: (done) => show(`${verb} ${done} of ${total} releases`), clear };
 }

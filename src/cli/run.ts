@@ -9,6 +9,11 @@ import { COMMANDS } from './commands.ts';
 import { commandHelp, overview } from './help.ts';
 import { parseArguments } from './parse-arguments.ts';
 
+const ALIASES = new Map([
+  ['dep', 'dependency'],
+  ['dependencies', 'dependency'],
+  ['up', 'update'],
+]);
 const HELP = { name: 'help', short: 'h' };
 
 /** Runs one command line, and prints whatever goes wrong. */
@@ -36,15 +41,20 @@ async function dispatch(words: readonly string[]): Promise<ExitStatus> {
   const flags = [HELP, ...command.flags, ...command.shared.flatMap((group) => group.flags)];
   const parsed = parseArguments(stop < 0 ? rest : rest.slice(0, stop), flags);
   if (parsed.options.help) return print(commandHelp(command));
-  const host = localHost({ notify: (message) => writeTo(2, `${message}\n`) });
+  const host = localHost({
+    notify: (message) => writeTo(2, `${message}\n`),
+    statusLine: async () => (await import('./progress.ts')).statusLine(),
+  });
   return (await command.load()).run({ ...parsed, words: rest, flags, host });
 }
 
 function findCommand(words: readonly string[]): Command {
-  const command = COMMANDS.find(({ name }) => name.split(' ').every((word, i) => word === words[i]));
+  const command = COMMANDS.find(({ name }) =>
+    name.split(' ').every((word, i) => word === (ALIASES.get(words[i] ?? '') ?? words[i])),
+  );
   if (command) return command;
   const names = COMMANDS.map(({ name }) => name);
-  const family = names.filter((name) => name.startsWith(`${words[0]} `));
+  const family = names.filter((name) => name.startsWith(`${ALIASES.get(words[0]!) ?? words[0]} `));
   const hint = family.length > 0 ? `Use ${family.join(' or ')}.` : didYouMean(words[0]!, names);
   throw new FathomError(`unknown command "${words[0]}"`, { hint: hint ?? '`fathom --help` lists the commands.' });
 }

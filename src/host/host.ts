@@ -2,6 +2,12 @@ import { readFileSync } from 'node:fs';
 import type { FileSystem } from '../model/file-system.ts';
 import { diskFileSystem } from './disk.ts';
 
+/** A line that is overwritten, and leaves nothing behind. */
+export interface StatusLine {
+  show(text: string): void;
+  clear(): void;
+}
+
 /** The machine, as far as loading a target needs it. */
 export interface Host {
   readonly files: FileSystem;
@@ -10,6 +16,8 @@ export interface Host {
   readStdin(): Uint8Array;
   /** One line that is no part of the result: an assumption, a download. */
   notify(message: string): void;
+  /** Where a slow download shows how far it is. */
+  statusLine?(): Promise<StatusLine>;
 }
 
 export function localHost(overrides: Partial<Host> = {}): Host {

@@ -38,3 +38,18 @@ export function publish(staged: string, destination: string): void {
     move(staged, destination);
   });
 }
+
+/** Puts files into a folder and removes others. A failure to write leaves the folder as it was. */
+export function replaceFiles(folder: string, added: ReadonlyMap<string, Uint8Array>, removed: readonly string[]): void {
+  const stage = createStage(folder);
+  try {
+    stageFiles(
+      stage,
+      [...added].map(([path, bytes]) => ({ path, bytes })),
+    );
+    publish(stage, folder);
+    for (const name of removed) explained(folder, () => rmSync(join(folder, name), { force: true }));
+  } finally {
+    removeStage(stage);
+  }
+}

@@ -1,9 +1,17 @@
-import { resolve } from 'node:path';
+import { basename, dirname, isAbsolute, resolve } from 'node:path';
 import type { Chart } from '../chart/chart.ts';
 import { loadChart } from '../chart/load.ts';
+import { schemasWithOutsideReferences } from '../chart/schema-references.ts';
 import type { Host } from '../host/host.ts';
+import type { NamedRepository } from '../host/remote/session.ts';
+import { FathomError } from '../model/errors.ts';
+import type { FileSystem } from '../model/file-system.ts';
+import { displayPath } from '../model/read-source.ts';
 import type { Place } from '../model/source.ts';
+import { didYouMean } from '../model/spelling.ts';
 import type { TargetOptions } from './options.ts';
+
+export type { NamedRepository };
 
 /** How a command line, a helmfile or an Application names a chart. */
 export interface ChartReference {
@@ -13,34 +21,58 @@ export interface ChartReference {
   readonly folder: string;
   /** Whether dependencies that a local chart lacks are fetched into the cache, as Helmfile and Argo CD would build them. */
   readonly fillsDependencies: boolean;
+  /** Whether outdated archives in charts/ are passed over too: Helmfile builds dependencies even where none is missing. */
+  readonly replacesOutdated?: boolean;
   /** Repositories known by name besides Helm's own, such as a helmfile's. */
   readonly repositories?: readonly NamedRepository[];
   /** Where it is written, for errors. */
   readonly place?: Place;
 }
 
-export interface NamedRepository
-  extends Pick<
-    TargetOptions,
-    | 'username'
-    | 'password'
-    | 'passCredentials'
-    | 'caFile'
-    | 'certFile'
-    | 'keyFile'
-    | 'insecureSkipTlsVerify'
-    | 'plainHttp'
-  > {
-  readonly name: string;
-  /** Starts with `oci://` for a registry. */
-  readonly url: string;
-}
-
-/** Fetches what is remote now, and loads what is local on first call. `options` give the version, repository and credentials. */
+/** Fetches whatever a render of the chart will need. `options` give the version, repository and credentials. */
 export async function resolveChart(
   reference: ChartReference,
-  _options: TargetOptions,
+  options: TargetOptions,
   host: Host,
 ): Promise<() => Chart> {
-  return () => loadChart(host.files, resolve(reference.folder, reference.chart));
+  const path = resolve(reference.folder, reference.chart);
+  let chart: Chart;
+  if (options.repo || !host.files.kindOf(path)) chart = await remoteChart(reference, options, host);
+  else {
+    try {
+      chart = loadChart(host.files, path);
+    } catch {
+      // A broken chart fails where it is used, so that it can still be listed.
+      return () => loadChart(host.files, path);
+    }
+    if (reference.fillsDependencies && chart.folder && chart.metadata.dependencies?.length) {
+      chart = await (await import('./remote/fill-dependencies.ts')).fillDependencies(chart, reference, options, host);
+    }
+  }
+  const schemas = options.skipSchemaValidation ? [] : schemasWithOutsideReferences(chart);
+  if (schemas.length > 0) await (await import('./remote/schemas.ts')).fetchReferencedSchemas(schemas, options, host);
+  return () => chart;
+}
+
+async function remoteChart(reference: ChartReference, options: TargetOptions, host: Host): Promise<Chart> {
+  const { chart } = reference;
+  if (!options.repo && (isAbsolute(chart) || chart.startsWith('.') || !chart.includes('/'))) {
+    throw missingPath(reference, host.files, 'A chart in a repository is written REPO/NAME, or NAME with --repo URL.');
+  }
+  const found = await (await import('./remote/charts.ts')).findRemoteChart(reference, options, host);
+  if ('unknownRepositoryHint' in found) throw missingPath(reference, host.files, found.unknownRepositoryHint);
+  return found;
+}
+
+function missingPath({ chart, folder, place }: ChartReference, files: FileSystem, hint: string): FathomError {
+  const path = resolve(folder, chart);
+  const siblings = files.kindOf(dirname(path)) === 'directory' ? files.list(dirname(path)) : [];
+  return new FathomError(`cannot read ${displayPath(files, path)}: no such file or folder`, {
+    place,
+    hint:
+      didYouMean(
+        basename(path),
+        siblings.map(({ name }) => name),
+      ) ?? hint,
+  });
 }

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { Host } from '../../host/host.ts';
 import { fromBytes } from '../../model/bytes.ts';
+import { FathomError } from '../../model/errors.ts';
 import { readSource } from '../../model/read-source.ts';
 import type { Source } from '../../model/source.ts';
 import type { FlagLayer, SetFlag, TextLayer } from '../../values/layer.ts';
@@ -8,7 +9,11 @@ import type { TargetOptions } from '../options.ts';
 
 const SECRETS_SCHEME = 'secrets://';
 
+const isUrl = (path: string): boolean => /^[a-z][a-z\d+.-]+:\/\//i.test(path);
+
 function readInput(path: string, host: Host): Source {
+  if (isUrl(path))
+    throw new FathomError('--set-file takes a file, not a URL', { hint: 'Pipe it in, and write KEY=-.' });
   if (path.trim() === '-') return { name: '<stdin>', text: fromBytes(host.readStdin()) };
   return readSource(host.files, resolve(host.files.workingFolder, path));
 }
@@ -27,9 +32,11 @@ export async function fileLayers(paths: readonly string[], options: TargetOption
 }
 
 async function readValues(path: string, options: TargetOptions, host: Host): Promise<Source> {
-  if (!path.startsWith(SECRETS_SCHEME)) return readInput(path, host);
+  const read = async (name: string) =>
+    isUrl(name) ? (await import('../remote/values.ts')).fetchValues(name, options, host) : readInput(name, host);
+  if (!path.startsWith(SECRETS_SCHEME)) return read(path);
   const { decryptSource } = await import('../../host/sops/decrypt.ts');
-  return decryptSource(readInput(path.slice(SECRETS_SCHEME.length), host), host, options);
+  return decryptSource(await read(path.slice(SECRETS_SCHEME.length)), host, options);
 }
 
 /** The layers of the `--set` family. */

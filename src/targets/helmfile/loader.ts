@@ -25,6 +25,18 @@ class NotDecryptedYet extends Error {
   }
 }
 
+/** The same for a file that has to be downloaded. */
+class NotFetchedYet extends Error {
+  readonly url: Text;
+
+  constructor(url: Text) {
+    super('a file is not fetched yet');
+    this.url = url;
+  }
+}
+
+/** With an `@` in its path, Helmfile takes an address for a folder in a repository and a file in that. */
+const PLAIN_URL = /^https?:\/\/[^/]*\/[^@]*$/;
 const MISSING_FILE_HANDLERS = ['Error', 'Warn', 'Info', 'Debug'];
 
 /** One load of a helmfile target: its options, and its only way to files, variables, secrets and programs. */
@@ -73,6 +85,10 @@ export class Loader {
   /** The files that a path or a pattern names. `handler` says what to do where there are none. */
   find(path: Text, folder: string, what: string, handler: Text | undefined): string[] {
     const { files } = this.host;
+    if (PLAIN_URL.test(path.text) && what !== 'helmfile') {
+      if (this.#sources.has(path.text)) return [path.text];
+      throw this.isProbing ? new FathomError(`the ${what} is not fetched`) : new NotFetchedYet(path);
+    }
     if (isRemote(path.text)) {
       throw unsupported(`a remote ${what} is`, path.place, 'Keep a copy of it in the repository, and name that.');
     }
@@ -112,13 +128,19 @@ export class Loader {
     return output;
   }
 
-  /** Does `work` with the files decrypted that it asks for. Its errors learn what they must not show. */
+  /** Does `work` with the files fetched and decrypted that it asks for. Its errors learn what they must not show. */
   async attempt<Result>(work: () => Result | Promise<Result>): Promise<Result> {
     try {
       for (;;) {
         try {
           return await work();
         } catch (error) {
+          if (error instanceof NotFetchedYet) {
+            const { text, place } = error.url;
+            const { fetchValues } = await import('../remote/values.ts');
+            this.#sources.set(text, await fetchValues(text, this.options, this.host, place));
+            continue;
+          }
           if (!(error instanceof NotDecryptedYet)) throw error;
           const plain = await decryptSource(error.source, this.host, this.options);
           this.#decrypted.set(error.source, plain);

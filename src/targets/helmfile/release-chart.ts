@@ -97,6 +97,7 @@ export async function chartOf(
     folder,
     place,
     fillsDependencies: !options.skipDeps && !isOn('skipDeps'),
+    replacesOutdated: true,
     repositories: repositoriesOf(helmfile),
   };
   const chartOptions = {

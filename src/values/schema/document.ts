@@ -24,7 +24,19 @@ export interface Target {
 
 const ROOT_ADDRESS = 'file:///values.schema.json';
 export const REFERENCE_KEYWORDS = ['$ref', '$recursiveRef', '$dynamicRef'] as const;
-const NETWORK_HINT = 'Fathom fetches no schemas. Copy it under $defs, or pass --skip-schema-validation.';
+const OUTSIDE_HINT = 'Copy it under $defs, or pass --skip-schema-validation.';
+
+/** By address: the document there, or why it could not be had. */
+export type FetchedSchemas = ReadonlyMap<string, Source | FathomError>;
+
+export class SchemaNotFetched extends FathomError {
+  readonly address: string;
+
+  constructor(address: string, error: FathomError) {
+    super(error.message, error);
+    this.address = address;
+  }
+}
 
 function pathTo(json: Json | undefined, wanted: Json): KeyPath | undefined {
   if (json === wanted) return [];
@@ -78,25 +90,31 @@ function subschemasOf(schema: JsonObject, draft: Draft, keyword: string): Json[]
 /** A values.schema.json that is known to be a valid schema, with its references resolved. */
 export class SchemaDocument {
   readonly root: Target;
-  readonly #source: Source;
+  readonly #fetched: FetchedSchemas | undefined;
   readonly #profile: HelmProfile;
-  readonly #json: Json;
+  readonly #documents: { source: Source; json: Json }[] = [];
   readonly #byAddress = new Map<string, Resource>();
   readonly #resourceOf = new Map<JsonObject, Resource>();
   readonly #targets = new Map<JsonObject, Map<string, Target>>();
   #hasReferences = false;
 
-  constructor(source: Source, profile: HelmProfile) {
-    this.#source = source;
+  constructor(source: Source, profile: HelmProfile, fetched?: FetchedSchemas) {
     this.#profile = profile;
-    const json = parseJson(source);
-    this.#json = json;
-    if (!isJsonObject(json) && typeof json !== 'boolean') throw new FathomError(`${source.name} must hold an object`);
-    const outer: Resource = { address: ROOT_ADDRESS, draft: this.#draftOf(json, 2020), root: json, anchors: new Map() };
-    this.#index(json, outer, 0);
-    this.root = { schema: json, resource: this.resourceOf(json) ?? outer };
-    this.#byAddress.set(ROOT_ADDRESS, this.root.resource);
+    this.#fetched = fetched;
+    const resource = this.#addDocument(source, ROOT_ADDRESS);
+    this.root = { schema: resource.root, resource };
     if (this.#hasReferences) this.#link();
+  }
+
+  #addDocument(source: Source, address: string): Resource {
+    const json = parseJson(source);
+    this.#documents.push({ source, json });
+    if (!isJsonObject(json) && typeof json !== 'boolean') throw new FathomError(`${source.name} must hold an object`);
+    const outer: Resource = { address, draft: this.#draftOf(json, 2020), root: json, anchors: new Map() };
+    this.#index(json, outer, 0);
+    const resource = this.resourceOf(json) ?? outer;
+    this.#byAddress.set(address, resource);
+    return resource;
   }
 
   resourceOf(schema: Json): Resource | undefined {
@@ -109,8 +127,8 @@ export class SchemaDocument {
   }
 
   #error(schema: JsonObject, keyword: string, problem: string, hint?: string): FathomError {
-    const source = this.#source;
-    const offset = offsetIn(source.text, [...(pathTo(this.#json, schema) ?? []), keyword]);
+    const { source, json } = this.#documents.find((document) => pathTo(document.json, schema)) ?? this.#documents[0]!;
+    const offset = offsetIn(source.text, [...(pathTo(json, schema) ?? []), keyword]);
     return new FathomError(`${source.name} is not a usable schema: "${keyword}" ${problem}`, {
       place: { source, offset },
       hint,
@@ -140,7 +158,8 @@ export class SchemaDocument {
     if (typeof schema[idKeyword] === 'string' && !(outer.draft < 2019 && '$ref' in schema)) {
       const { address, fragment } = this.#resolveAddress(schema, idKeyword, outer.address);
       if (address !== outer.address) {
-        if (this.#byAddress.has(address)) throw this.#error(schema, idKeyword, 'is used twice');
+        if (this.#byAddress.has(address) && outer.root !== schema)
+          throw this.#error(schema, idKeyword, 'is used twice');
         resource = { address, draft: this.#draftOf(schema, outer.draft), root: schema, anchors: new Map() };
         this.#byAddress.set(address, resource);
       }
@@ -202,14 +221,25 @@ export class SchemaDocument {
     }
   }
 
+  #fetchedSource(address: string, schema: JsonObject, keyword: string): Source {
+    const fetched = this.#fetched?.get(address);
+    if (fetched instanceof FathomError) {
+      const hint = `${fetched.hint ?? ''} With --skip-schema-validation it is not needed.`.trim();
+      throw this.#error(schema, keyword, `cannot be followed: ${fetched.message}`, hint);
+    }
+    if (fetched) return fetched;
+    const error = this.#error(schema, keyword, `points outside the file, to ${schema[keyword]}`, OUTSIDE_HINT);
+    throw /^https?:/.test(address) ? new SchemaNotFetched(address, error) : error;
+  }
+
   #resolve(schema: JsonObject, keyword: string, from: Resource): Target {
     const { address, fragment } = this.#resolveAddress(schema, keyword, from.address);
-    const resource = this.#byAddress.get(address);
+    let resource = this.#byAddress.get(address);
     if (!resource) {
       if (address.startsWith('urn:') && this.#profile.ignoresUrnReferences) return { schema: true, resource: from };
       if (draftAt(address) && !fragment)
         return { schema: { type: ['object', 'boolean'] }, resource: this.root.resource };
-      throw this.#error(schema, keyword, `points outside the file, to ${schema[keyword]}`, NETWORK_HINT);
+      resource = this.#addDocument(this.#fetchedSource(address, schema, keyword), address);
     }
     let target: Json | undefined = resource.root;
     if (fragment.startsWith('/')) {

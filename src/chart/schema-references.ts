@@ -1,0 +1,17 @@
+import { remembered } from '../model/memo.ts';
+import type { FetchedSchemas } from '../values/schema/document.ts';
+import type { Chart, ChartFile } from './chart.ts';
+
+const OUTSIDE_REFERENCE = /"\$(?:ref|dynamicRef)"\s*:\s*"[^#]/;
+
+/** What each values.schema.json refers to on the web. Whoever loads a target fills this before the render. */
+export const fetchedSchemas = new WeakMap<ChartFile, FetchedSchemas>();
+
+const found = new WeakMap<Chart, readonly ChartFile[]>();
+
+/** The schemas of a chart and its subcharts that may refer to other documents. */
+export const schemasWithOutsideReferences = (chart: Chart): readonly ChartFile[] =>
+  remembered(found, chart, () => [
+    ...(chart.schema && OUTSIDE_REFERENCE.test(chart.schema.source.text) ? [chart.schema] : []),
+    ...chart.subcharts.flatMap(schemasWithOutsideReferences),
+  ]);

@@ -1,0 +1,74 @@
+import type { Host } from '../../host/host.ts';
+import { shownUrl, withoutSlash } from '../../host/remote/address.ts';
+import { helmRepositories } from '../../host/remote/helm-repositories.ts';
+import { type NamedRepository, type Repository, type Session, sessionOf } from '../../host/remote/session.ts';
+import { FathomError } from '../../model/errors.ts';
+import type { Place } from '../../model/source.ts';
+import { didYouMean } from '../../model/spelling.ts';
+import type { TargetOptions } from '../options.ts';
+
+/** The repositories that a helmfile and Helm know, with what the flags add to each. */
+export class Repositories {
+  readonly session: Session;
+  readonly #options: TargetOptions;
+  readonly #own: readonly NamedRepository[];
+
+  constructor(options: TargetOptions & Pick<Session, 'refreshes'>, host: Host, own: readonly NamedRepository[] = []) {
+    this.session = sessionOf(options, host);
+    this.#options = options;
+    this.#own = own;
+  }
+
+  get #known(): NamedRepository[] {
+    return [...this.#own, ...helmRepositories(this.session)];
+  }
+
+  named(name: string): NamedRepository | undefined {
+    return this.#known.find((repository) => repository.name === name);
+  }
+
+  hintForUnknown(name: string): string {
+    const names = this.#known.map((repository) => repository.name);
+    return didYouMean(name, names) ?? `If ${name} is a chart repository, add it with \`helm repo add ${name} URL\`.`;
+  }
+
+  /** How to reach `url`. `isTyped` says that the user gave it on the command line, beside any credentials. */
+  at(url: string, isTyped: boolean, known = this.#holding(url)): Repository {
+    const flags = this.#options;
+    const hasOwnLogin = Boolean(known?.username || known?.password);
+    const { username, password } = hasOwnLogin && !(isTyped && flags.username) ? known! : flags;
+    return {
+      url,
+      username,
+      password,
+      waitsForChallenge: !isTyped && !hasOwnLogin,
+      passCredentials: flags.passCredentials || known?.passCredentials,
+      caFile: known?.caFile ?? flags.caFile,
+      certFile: known?.certFile ?? flags.certFile,
+      keyFile: known?.keyFile ?? flags.keyFile,
+      insecureSkipTlsVerify: flags.insecureSkipTlsVerify || known?.insecureSkipTlsVerify,
+      plainHttp: flags.plainHttp || known?.plainHttp,
+    };
+  }
+
+  #holding(address: string): NamedRepository | undefined {
+    const holders = this.#known.filter(({ url }) => url && `${address}/`.startsWith(`${withoutSlash(url)}/`));
+    return holders.sort((a, b) => withoutSlash(b.url).length - withoutSlash(a.url).length)[0];
+  }
+}
+
+/** Points a failure at the line that asked for the download. Many releases can share one failure, so it is copied. */
+export async function blaming<Result>(place: Place | undefined, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof FathomError) || error.place) throw error;
+    throw new FathomError(error.message, { hint: error.hint, place: showable(place), cause: error });
+  }
+}
+
+/** An excerpt would give away a password in an address nearby. */
+export function showable(place: Place | undefined): Place | undefined {
+  const addresses = place?.source.text.match(/\w+:\/\/\S+/g) ?? [];
+  return addresses.some((address) => shownUrl(address) !== address) ? undefined : place;
+}
