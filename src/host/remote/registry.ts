@@ -1,6 +1,6 @@
 /** Charts in OCI registries. */
 import { FathomError } from '../../model/errors.ts';
-import { parseVersion } from '../../model/semver.ts';
+import { parseConstraint, parseVersion } from '../../model/semver.ts';
 import { parseUrl, shownUrl } from './address.ts';
 import { checkDigest, type Download, digestOf, throughCache } from './cache.ts';
 import { accessAt } from './http.ts';
@@ -64,7 +64,7 @@ class RegistryChart {
       const manifest = (version && (await manifestAt(version))) || (digest && (await manifestAt(digest)));
       if (!manifest) {
         // This fails with the versions that there are.
-        if (!digest) await this.pick(version);
+        if (!digest && parseVersion(version)) await this.pick(version);
         throw new FathomError(`there is no chart ${what}`);
       }
       const expected = digest ?? textOf(manifest.headers['docker-content-digest']);
@@ -86,12 +86,14 @@ class RegistryChart {
 /** `address` is `oci://registry/path`, perhaps with a `:tag` or an `@digest`. */
 export async function fetchFromRegistry(
   address: string,
-  range: string,
+  version: string,
   given: Access,
   session: Session,
 ): Promise<Download> {
   const url = parseUrl(address);
-  const [, repository, tag, digest] = REFERENCE.exec(url.pathname) ?? [];
+  // Helmfile and Argo CD write a digest where the version goes.
+  const [, range = '', digestInRange] = /^(.*?)@?(sha\d+:.*)?$/s.exec(version)!;
+  const [, repository, tag, digest = digestInRange] = REFERENCE.exec(url.pathname) ?? [];
   if (!url.host || !repository || (digest !== undefined && !DIGEST.test(digest))) {
     throw new FathomError(`${shownUrl(address)} is not a chart's address in a registry`, {
       hint: 'Write oci://HOST/PATH/NAME in lower case, and add :VERSION or @sha256:DIGEST if you like.',
@@ -107,6 +109,7 @@ export async function fetchFromRegistry(
     () => new RegistryChart(url.host, repository, access, session),
   );
   const wanted = tag?.replaceAll('_', '+') ?? range;
-  if (parseVersion(wanted)) return chart.pull(wanted, digest);
+  const isTag = parseVersion(wanted) || (/^[\w.+-]+$/.test(wanted) && !parseConstraint(wanted));
+  if (isTag) return chart.pull(wanted, digest);
   return digest ? chart.pull('', digest) : chart.pull(await chart.pick(wanted), undefined);
 }

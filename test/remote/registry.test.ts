@@ -1,0 +1,93 @@
+import { chmodSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { expect, test } from 'vitest';
+import { digestOf } from '../../src/host/remote/cache.ts';
+import { archiveOf, basic, redirectTo, repositoryOf, said, serve, userWith, wantsLogin } from '../support/remote.ts';
+
+const ARCHIVE = archiveOf('shop', '1.2.0+a');
+const LAYER = { mediaType: 'application/vnd.cncf.helm.chart.content.v1.tar+gzip', digest: digestOf(ARCHIVE) };
+const MANIFEST = JSON.stringify({ layers: [LAYER] });
+const BLOB = `/v2/c/shop/blobs/${LAYER.digest}`;
+const ROUTES = {
+  '/v2/c/shop/tags/list': (request, response) =>
+    request.url.includes('last')
+      ? response.end('{"tags":["1.2.0_a","latest"]}')
+      : response.writeHead(200, { link: '</v2/c/shop/tags/list?last=1>; rel="next"' }).end('{"tags":["1.0.0"]}'),
+  '/v2/c/shop/manifests/1.2.0_a': MANIFEST,
+  '/v2/c/shop/manifests/latest': MANIFEST,
+  '/v2/c/shop/manifests/1.0.0': '{"layers":[]}',
+  [`/v2/c/shop/manifests/${digestOf(MANIFEST)}`]: MANIFEST,
+  [BLOB]: ARCHIVE,
+};
+const RENDERED = 'shop 1.2.0+a blue';
+const template = (host, suffix = '') => `template --plain-http oci://${host}/c/shop${suffix}`;
+
+test.for([
+  ['', RENDERED],
+  [':1.2.0+a', RENDERED],
+  [`@${digestOf(MANIFEST)}`, RENDERED],
+  [`:1.0.0@${digestOf(MANIFEST)}`, /the manifest of .* has the wrong digest/],
+  [` --version 1.2.0+a@${digestOf(MANIFEST)}`, RENDERED],
+  [` --version ${digestOf(MANIFEST)}`, RENDERED],
+  [':latest', RENDERED],
+  [':nightly', /there is no chart .*shop:nightly$/],
+  [':1.0.0', /is not a Helm chart/],
+  [':1.0.0 --version 2.0.0', /names the version 1.0.0, but 2.0.0 is asked for/],
+  [':3.0.0', /has no version 3.0.0 of shop\n.*1.2.0\+a, 1.0.0/s],
+  ['ping', /there is no chart oci:.*\/c\/shopping$/],
+  [' --plain-http=false', /does not speak TLS\n.*--plain-http/s],
+])('oci://…/shop%s', async ([suffix, expected]) => {
+  const { host } = await serve(ROUTES);
+  expect(said(await userWith().fathom(template(host, suffix)))).toMatch(expected);
+});
+
+test('an index may point into a registry', async () => {
+  const { host } = await serve(ROUTES);
+  const { url } = await serve(repositoryOf(['1.2.0+a'], { urls: [`oci://${host}/c/shop:1.2.0_a`] }));
+  expect(said(await userWith().fathom(`template shop --repo ${url} --plain-http`))).toBe(RENDERED);
+});
+
+test.for([
+  ["Helm's file", 'config/helm/registry/config.json', (host) => ({ auths: { [host]: { auth: btoa('ann:p:w') } } })],
+  [
+    "Docker's file",
+    '.docker/config.json',
+    (host) => ({ auths: { [`https://${host}/v1/`]: { auth: btoa('ann:p:w') } } }),
+  ],
+  ['a helper for the host', '.docker/config.json', (host) => ({ credsStore: 'gone', credHelpers: { [host]: 'test' } })],
+  ['a helper for all', 'config/helm/registry/config.json', () => ({ credsStore: 'test' })],
+] as const)('a login comes from %s', async ([, path, config]) => {
+  const { host } = await serve(ROUTES, { gate: wantsLogin('ann:p:w') });
+  const { home, fathom } = userWith({
+    [path]: JSON.stringify(config(host)),
+    'bin/docker-credential-test': `#!/bin/sh\n[ "$1 $(cat)" = "get ${host}" ] && echo '{"Username":"ann","Secret":"p:w"}'\n`,
+  });
+  chmodSync(`${home}/bin/docker-credential-test`, 0o755);
+  expect(said(await fathom(template(host)))).toBe(RENDERED);
+});
+
+test.for([
+  ['no login', undefined, 'GET undefined'],
+  ['a password', { auth: btoa('ann:pw') }, `GET ${basic('ann:pw')}`],
+  ['an identity token', { identitytoken: 'refresh' }, 'POST refresh'],
+] as const)('a token is fetched once with %s, and stays behind at a redirect', async ([, login, expected]) => {
+  const storage = await serve({ '/blob': ARCHIVE });
+  const asked = [];
+  const tokens = await serve({
+    '/token': async (request, response) => {
+      const form = new URLSearchParams((await text(request)) || request.url.split('?')[1]);
+      asked.push(
+        `${request.method} ${form.get('refresh_token') ?? request.headers.authorization} ${form.get('scope')}`,
+      );
+      response.end('{"token":"t0"}');
+    },
+  });
+  const challenge = { 'www-authenticate': `Bearer realm="${tokens.url}/token",service="test"` };
+  const gate = (request, response) =>
+    request.headers.authorization !== 'Bearer t0' && response.writeHead(401, challenge).end();
+  const { host } = await serve({ ...ROUTES, [BLOB]: redirectTo(`${storage.url}/blob`) }, { gate });
+  const { fathom } = userWith({ '.docker/config.json': JSON.stringify({ auths: { [host]: login } }) });
+  expect(said(await fathom(template(host)))).toBe(RENDERED);
+  expect(asked).toEqual([`${expected} repository:c/shop:pull`]);
+  expect(storage.requests).toEqual([{ path: '/blob', search: '', authorization: undefined }]);
+});

@@ -1,0 +1,181 @@
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { diskFileSystem } from '../../src/host/disk.ts';
+import { localHost } from '../../src/host/host.ts';
+import { loadTarget } from '../../src/targets/load.ts';
+import {
+  archiveOf,
+  chartFiles,
+  parentFiles,
+  repositoryOf,
+  said,
+  serve,
+  under,
+  userWith,
+  wantsLogin,
+} from '../support/remote.ts';
+
+const PART = under('part', chartFiles('part', '0.1.0', { [`files/${'long-'.repeat(30)}`]: 'a' }));
+const FROM_FOLDER = { name: 'part', version: '0.x', repository: 'file://../part' };
+const HELMFILE = 'releases:\n  - {name: app, chart: ./app}\n';
+const pathsOf = ({ requests }) => requests.map(({ path }) => path).sort();
+const application = (source) =>
+  JSON.stringify({
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'Application',
+    metadata: { name: 'one' },
+    spec: { source, destination: { name: 'prod', namespace: 'shop' } },
+  });
+
+test('the releases of a helmfile share one download and one chart, on any thread', async () => {
+  const routes = {
+    ...repositoryOf(['1.2.0']),
+    '/v.yaml.gotmpl': 'color: {{ .Values.tint }}',
+    '/env.yaml': 'tint: red',
+  };
+  const server = await serve(routes, { gate: wantsLogin('ann:pw') });
+  const login = `http://ann:pw@${server.host}`;
+  const release = (n) =>
+    `  - {name: r${n}, chart: store/shop, version: "${n % 2 ? '1.x' : '1.2.0'}", values: ["${login}/v.yaml.gotmpl"]}\n`;
+  const { home, fathom } = userWith({
+    'helmfile.yaml': `environments: {default: {values: ["${login}/env.yaml"]}}
+---
+repositories: [{name: store, url: "${server.url}", username: ann, password: pw}]
+releases:\n${[1, 2, 3, 4].map(release).join('')}`,
+  });
+  expect(said(await fathom('template . -j 2'))).toBe(Array(4).fill('shop 1.2.0 red').join(', '));
+  expect([...new Set(pathsOf(server))]).toEqual(['/env.yaml', '/index.yaml', '/shop-1.2.0.tgz', '/v.yaml.gotmpl']);
+  expect(pathsOf(server).filter((path) => path === '/index.yaml')).toHaveLength(1);
+  const env = { HOME: home, FATHOM_CACHE_HOME: 'cache' };
+  const { releases } = await loadTarget({ offline: true }, localHost({ files: diskFileSystem(home), env }));
+  expect(new Set(releases.map(({ chart }) => chart())).size).toBe(1);
+});
+
+test('an Application takes a chart and values from servers, which get a password only by asking', async () => {
+  const { url, requests } = await serve({ ...repositoryOf(['1.2.0']), '/v.yaml': 'color: red' });
+  const closed = await serve(repositoryOf(['1.2.0']), { gate: wantsLogin('ann:pw') });
+  for (const repoURL of [url, closed.url]) {
+    const source = { repoURL, chart: 'shop', targetRevision: '1.*', helm: { valueFiles: [`${url}/v.yaml`] } };
+    const { fathom } = userWith({ 'app.yaml': application(source) });
+    expect(said(await fathom('template app.yaml --username ann --password pw'))).toBe('shop 1.2.0 red');
+  }
+  expect(requests.filter(({ authorization }) => authorization)).toEqual([]);
+});
+
+test('a failure shows no password from the file that names the address', async () => {
+  const { host } = await serve({});
+  const login = `http://ann:hunter2@${host}`;
+  const { fathom } = userWith({
+    'helmfile.yaml': `releases:\n  - {name: a, chart: ./part, values: ["${login}/v.yaml"]}\n  - {name: b, chart: ./app}\n`,
+    'app.yaml': application({ repoURL: login, chart: 'shop', targetRevision: '1.0.0' }),
+    ...PART,
+    ...parentFiles({ name: 'shop', version: '1.x', repository: login }),
+  });
+  for (const line of ['template helmfile.yaml', 'template app.yaml', 'dependency update app']) {
+    const { stderr } = await fathom(line);
+    expect(stderr).toContain('404 Not Found');
+    expect(stderr).not.toContain('hunter2');
+  }
+});
+
+test('diff --base compares two versions of a remote chart', async () => {
+  const { url } = await serve(repositoryOf(['1.2.0', '1.3.0']));
+  const pinnedAt = (targetRevision) => application({ repoURL: url, chart: 'shop', targetRevision });
+  const { home, run, fathom } = userWith({ 'app.yaml': pinnedAt('1.2.0') });
+  await run('sh', ['-c', 'git init -q && git add . && git -c user.name=t -c user.email=t@t.test commit -qm one']);
+  writeFileSync(`${home}/app.yaml`, pinnedAt('1.3.0'));
+  expect((await fathom('diff app.yaml --base HEAD')).stdout).toMatch(/shop 1.2.0 blue.*shop 1.3.0 blue/s);
+});
+
+test('missing dependencies are filled as the lock says, and the folder is left alone', async () => {
+  const server = await serve(repositoryOf(['1.2.0']));
+  const shop = { name: 'shop', version: '1.x', repository: server.url };
+  const { home, fathom } = userWith({ ...parentFiles(shop, FROM_FOLDER), ...PART, 'helmfile.yaml': HELMFILE });
+  await fathom('dependency update app');
+  rmSync(`${home}/app/charts`, { recursive: true });
+  Object.assign(server.routes, repositoryOf(['1.2.0', '1.3.0']));
+  server.requests.length = 0;
+  for (const line of ['template helmfile.yaml', 'template app --dependency-update']) {
+    expect(said(await fathom(line))).toBe('part 0.1.0 blue, shop 1.2.0 blue');
+  }
+  expect(server.requests).toEqual([]);
+  expect(readdirSync(`${home}/app`)).toEqual(['Chart.lock', 'Chart.yaml']);
+  expect(said(await fathom('template app'))).toMatch(/missing from charts\/: shop, part/);
+
+  writeFileSync(`${home}/app/Chart.yaml`, parentFiles({ ...shop, version: '1.3.0' })['app/Chart.yaml']);
+  for (const line of ['template helmfile.yaml', 'dependency build app']) {
+    expect(said(await fathom(line))).toMatch(/app\/Chart.lock is out of sync.*fathom dependency update app/s);
+  }
+  expect(said(await fathom('template app --dependency-update'))).toBe('shop 1.3.0 blue');
+});
+
+test('a helmfile sees the folder of a file:// dependency, not its old archive', async () => {
+  const old = archiveOf('part', '0.1.0', { 'values.yaml': 'color: faded' });
+  const { fathom } = userWith({
+    ...parentFiles(FROM_FOLDER),
+    ...PART,
+    'app/charts/part-0.1.0.tgz': old,
+    'helmfile.yaml': HELMFILE,
+  });
+  expect(said(await fathom('template helmfile.yaml'))).toBe('part 0.1.0 blue');
+  expect(said(await fathom('template helmfile.yaml --skip-deps'))).toBe('part 0.1.0 faded');
+});
+
+test('dependency update replaces outdated archives, and changes nothing if it fails', async () => {
+  const { url, routes } = await serve({ ...repositoryOf(['1.2.0']), '/shop-1.2.0.tgz': undefined });
+  const { home, fathom } = userWith({
+    ...parentFiles(FROM_FOLDER, { name: 'shop', version: '1.x', repository: url }),
+    ...PART,
+    'app/charts/shop-1.0.0.tgz': archiveOf('shop', '1.0.0'),
+    'app/charts/.keep': '',
+  });
+  const listing = () => readdirSync(`${home}/app`, { recursive: true }).sort().join(' ');
+  const before = listing();
+  expect(said(await fathom('dependency update app'))).toMatch(/404 Not Found.*app\/Chart.yaml:6/s);
+  expect(listing()).toBe(before);
+
+  Object.assign(routes, repositoryOf(['1.2.0']));
+  expect((await fathom('dep up app')).stdout).toBe(`Saved app/charts/part-0.1.0.tgz from file://../part
+Saved app/charts/shop-1.2.0.tgz from ${url}
+Removed app/charts/shop-1.0.0.tgz
+Wrote app/Chart.lock
+`);
+  expect(listing()).toBe('Chart.lock Chart.yaml charts charts/.keep charts/part-0.1.0.tgz charts/shop-1.2.0.tgz');
+  expect(said(await fathom('template app'))).toBe('part 0.1.0 blue, shop 1.2.0 blue');
+  const lock = readFileSync(`${home}/app/Chart.lock`, 'utf8');
+  await fathom('dependency update app');
+  expect(readFileSync(`${home}/app/Chart.lock`, 'utf8')).toBe(lock);
+});
+
+test.for([
+  [{ ...FROM_FOLDER, version: '2.x' }, /part is at version 0.1.0, but 2.x is wanted/],
+  [{ ...FROM_FOLDER, version: undefined }, /the dependency part needs a version or a range\n/],
+  [{ ...FROM_FOLDER, repository: 'file://../gone' }, /should be in gone, but there is no such folder/],
+  [{ ...FROM_FOLDER, repository: '@store' }, /"store" of part is not known.*helm repo add store/s],
+  [{ ...FROM_FOLDER, repository: 's3://bucket' }, /s3:\/\/ is not supported/],
+] as const)('the dependency %j is refused', async ([dependency, message]) => {
+  expect(said(await userWith({ ...parentFiles(dependency), ...PART }).fathom('dependency update app'))).toMatch(
+    message,
+  );
+});
+
+test("a schema's remote references are followed, through the cache", async () => {
+  const server = await serve({
+    '/s/common.json': '{"properties": {"color": {"$ref": "more/colors.json#/$defs/color"}}}',
+    '/s/more/colors.json': '{"$defs": {"color": {"enum": ["blue", "red"]}}}',
+  });
+  const schema = { 'values.schema.json': `{"$ref": "${server.url}/s/common.json"}` };
+  const { fathom } = userWith({
+    ...under('shop', chartFiles('shop', '1.0.0', schema)),
+    'shop.tgz': archiveOf('shop', '1.0.0', schema),
+  });
+  expect(said(await fathom('template shop --offline'))).toMatch(
+    /"\$ref" cannot be followed: .*common.json is not in the cache/,
+  );
+  expect(said(await fathom('template shop --skip-schema-validation'))).toBe('shop 1.0.0 blue');
+  expect(server.requests).toEqual([]);
+  expect(said(await fathom('template shop --set color=red'))).toBe('shop 1.0.0 red');
+  expect(said(await fathom('template shop --set color=pink --offline'))).toMatch(/color must be one of "blue", "red"/);
+  expect(said(await fathom('template shop.tgz'))).toBe('shop 1.0.0 blue');
+  expect(pathsOf(server)).toEqual(['/s/common.json', '/s/more/colors.json']);
+});
