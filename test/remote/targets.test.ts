@@ -62,6 +62,19 @@ test('an Application takes a chart and values from servers, which get a password
   expect(requests.filter(({ authorization }) => authorization)).toEqual([]);
 });
 
+test('an app of a fleet takes a remote chart, which listing does not fetch', async () => {
+  const { url, requests } = await serve({ ...repositoryOf(['1.2.0']), '/color': 'red' });
+  const { fathom } = userWith({
+    'fathom.yaml': `apps:\n  shop: {repo: "${url}", version: 1.2.0}\n`,
+    'helm-templates/.keep': '',
+    'helm-overrides/prod/shop/custom-values.yaml': 'color: green\n',
+  });
+  expect((await fathom('list')).stdout).toContain('shop');
+  expect(requests).toEqual([]);
+  expect(said(await fathom('template'))).toBe('shop 1.2.0 green');
+  expect(said(await fathom(`template --set-file color=${url}/color`))).toBe('shop 1.2.0 red');
+});
+
 test('a failure shows no password from the file that names the address', async () => {
   const { host } = await serve({});
   const login = `http://ann:hunter2@${host}`;

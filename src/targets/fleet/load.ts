@@ -8,7 +8,7 @@ import { Fleet } from './fleet.ts';
 
 /** The folder layout, or else Applications. */
 export async function loadFleet(options: TargetOptions, config: Config, host: Host): Promise<Releases> {
-  const extraLayers = [...(await fileLayers(options.values ?? [], options, host)), ...setLayers(options, host)];
+  const extraLayers = [...(await fileLayers(options.values ?? [], options, host)), ...(await setLayers(options, host))];
   const fleet = new Fleet(options, config, host, extraLayers);
   const layout = findLayout(fleet);
   return layout ? loadLayout(layout, fleet) : (await import('../argocd/load.ts')).loadApplications(fleet);

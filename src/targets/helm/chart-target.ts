@@ -27,7 +27,7 @@ export async function loadChartTarget(options: TargetOptions, host: Host): Promi
     name,
     namespace: options.namespace || host.env.HELM_NAMESPACE || 'default',
     chart: await resolveChart(reference, options, host),
-    layers: [...(await fileLayers(options.values ?? [], options, host)), ...setLayers(options, host)],
+    layers: [...(await fileLayers(options.values ?? [], options, host)), ...(await setLayers(options, host))],
     manifests: [],
     settings,
   };

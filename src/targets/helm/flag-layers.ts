@@ -1,19 +1,20 @@
 import { resolve } from 'node:path';
 import type { Host } from '../../host/host.ts';
 import { fromBytes } from '../../model/bytes.ts';
-import { FathomError } from '../../model/errors.ts';
 import { readSource } from '../../model/read-source.ts';
 import type { Source } from '../../model/source.ts';
 import type { FlagLayer, SetFlag, TextLayer } from '../../values/layer.ts';
 import type { TargetOptions } from '../options.ts';
 
 const SECRETS_SCHEME = 'secrets://';
+const ASSIGNED_URL = /=(https?:\/\/(?:[^,\\]|\\.)*)/g;
 
 const isUrl = (path: string): boolean => /^[a-z][a-z\d+.-]+:\/\//i.test(path);
 
+const fetchInput = async (url: string, options: TargetOptions, host: Host): Promise<Source> =>
+  (await import('../remote/values.ts')).fetchValues(url, options, host);
+
 function readInput(path: string, host: Host): Source {
-  if (isUrl(path))
-    throw new FathomError('--set-file takes a file, not a URL', { hint: 'Pipe it in, and write KEY=-.' });
   if (path.trim() === '-') return { name: '<stdin>', text: fromBytes(host.readStdin()) };
   return readSource(host.files, resolve(host.files.workingFolder, path));
 }
@@ -32,15 +33,14 @@ export async function fileLayers(paths: readonly string[], options: TargetOption
 }
 
 async function readValues(path: string, options: TargetOptions, host: Host): Promise<Source> {
-  const read = async (name: string) =>
-    isUrl(name) ? (await import('../remote/values.ts')).fetchValues(name, options, host) : readInput(name, host);
+  const read = async (name: string) => (isUrl(name) ? fetchInput(name, options, host) : readInput(name, host));
   if (!path.startsWith(SECRETS_SCHEME)) return read(path);
   const { decryptSource } = await import('../../host/sops/decrypt.ts');
   return decryptSource(await read(path.slice(SECRETS_SCHEME.length)), host, options);
 }
 
 /** The layers of the `--set` family. */
-export function setLayers(options: TargetOptions, host: Host): FlagLayer[] {
+export async function setLayers(options: TargetOptions, host: Host): Promise<FlagLayer[]> {
   const flags: [SetFlag, readonly string[] | undefined][] = [
     ['set-json', options.setJson],
     ['set', options.set],
@@ -48,7 +48,12 @@ export function setLayers(options: TargetOptions, host: Host): FlagLayer[] {
     ['set-file', options.setFile],
     ['set-literal', options.setLiteral],
   ];
-  const readFile = (path: string) => readInput(path, host).text;
+  const fetched = new Map<string, Source>();
+  for (const [, written] of (options.setFile ?? []).join(',').matchAll(ASSIGNED_URL)) {
+    const url = written!.replace(/\\(.)/g, '$1');
+    fetched.set(url, await fetchInput(url, options, host));
+  }
+  const readFile = (path: string) => (fetched.get(path) ?? readInput(path, host)).text;
   return flags.flatMap(([flag, all = []]) =>
     all.map(
       (argument): FlagLayer => ({ form: 'flag', label: { kind: flag, name: `--${flag}` }, flag, argument, readFile }),

@@ -87,7 +87,7 @@ async function prepare({ spec, templates, environment, tree }: Helmfile): Promis
   const paths = (options.values ?? [])
     .filter((path) => !options.file?.includes(path))
     .map((path) => (path === '-' || isRemote(path) ? path : flagPath(path, templates)));
-  return [...(await fileLayers(paths, options, host)), ...setLayers(options, host)];
+  return [...(await fileLayers(paths, options, host)), ...(await setLayers(options, host))];
 }
 
 async function load(options: TargetOptions, host: Host): Promise<Releases> {

@@ -129,6 +129,10 @@ function readRawManifests(paths: readonly string[], fleet: Fleet): Source[] {
     });
 }
 
+function notLoaded(): never {
+  throw new Error('a target that is only listed has no charts');
+}
+
 async function contentOf(
   { app, folder, clusterWideFiles }: App,
   own: AppConfig,
@@ -137,24 +141,27 @@ async function contentOf(
 ): Promise<Pick<Release, 'chart' | 'layers' | 'manifests'>> {
   if (folder === undefined) return { layers: [], manifests: readRawManifests(clusterWideFiles, fleet) };
   const { files } = fleet.host;
+  // A list must not download every chart of the fleet.
+  const chartOf = (...names: Parameters<Fleet['chart']>) =>
+    fleet.options.isOnlyListed ? notLoaded : fleet.chart(...names);
   const valuesPath = join(folder, fleet.config.layout.valuesFile);
   const hasValues = files.kindOf(valuesPath) !== undefined;
   const layers = [...(hasValues ? [fleet.valuesFile(valuesPath)] : []), ...fleet.extraLayers];
   // The files of a wrapper chart are its own, and none of them is a raw manifest.
   if (files.kindOf(join(folder, 'Chart.yaml')) && own.chart === undefined) {
-    return { chart: await fleet.chart({ chart: folder, folder: root }), layers, manifests: [] };
+    return { chart: await chartOf({ chart: folder, folder: root }), layers, manifests: [] };
   }
   const paths = [...manifestFiles(fleet, folder, true).filter((path) => path !== valuesPath), ...clusterWideFiles];
   const manifests = readRawManifests(paths, fleet);
   const name = own.chart ?? app;
   const { place } = own;
   if (own.repo !== undefined || name.includes('://')) {
-    return { chart: await fleet.chart({ chart: name, folder: root, place }, own.repo, own.version), layers, manifests };
+    return { chart: await chartOf({ chart: name, folder: root, place }, own.repo, own.version), layers, manifests };
   }
   const charts = resolve(root, fleet.config.layout.charts);
   const candidates = [resolve(charts, name), ...(own.chart ? [resolve(fleet.config.folder ?? root, name)] : [])];
   const chart = candidates.find((path) => files.kindOf(path));
-  if (chart) return { chart: await fleet.chart({ chart, folder: root, place }), layers, manifests };
+  if (chart) return { chart: await chartOf({ chart, folder: root, place }), layers, manifests };
   if (!hasValues && own.chart === undefined) return { layers: [], manifests };
   throw new FathomError(`there is no chart ${fleet.shown(candidates[0]!)}`, {
     place: own.chart ? place : undefined,
