@@ -1,5 +1,5 @@
 import { Execution } from '../gotemplate/execution.ts';
-import { type Experiment, TraceLog } from '../gotemplate/trace-log.ts';
+import { TraceLog } from '../gotemplate/trace-log.ts';
 import { compareBytes } from '../model/bytes.ts';
 import { remembered } from '../model/memo.ts';
 import type { HelmProfile } from '../model/profile.ts';
@@ -25,8 +25,8 @@ export interface RenderOptions {
   readonly world?: World;
   /** The result of `mergeValues` in the same mode, where the caller has it already. It is left unchanged. */
   readonly merged?: MergedValues;
-  /** Only in traced mode. */
-  readonly experiment?: Experiment;
+  /** For a traced render that is an experiment, or whose log is wanted even if it fails. */
+  readonly log?: TraceLog;
 }
 
 /** What one template printed. */
@@ -41,7 +41,7 @@ export function renderRelease(release: Release, options: RenderOptions = {}): Re
   if (!settings.skipSchemaValidation) checkSchemas(release, merged);
 
   const { root } = merged;
-  const log = traced ? new TraceLog(options.experiment) : undefined;
+  const log = traced ? (options.log ?? new TraceLog()) : undefined;
   const values = traced || options.merged ? copyKeepingShares(merged.values, new Map()) : merged.values;
   const { printed, unprinted } = arrange(root ? runTemplates(release, root, values, world, log) : [], settings);
   const crds = settings.includeCrds ? enabledInstances(root).flatMap((instance) => crdsOf(instance, traced)) : [];

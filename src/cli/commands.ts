@@ -132,4 +132,28 @@ export const COMMANDS: readonly Command[] = [
     shared: [DEPENDENCY_FLAGS],
     load: async () => (await import('./commands/dependency.ts')).dependencyCommand('build'),
   },
+  {
+    name: 'docs',
+    usage: 'CHART',
+    summary: "Write the table of a chart's values into its README",
+    flags: [
+      { name: 'check', help: 'write nothing, and exit with 1 if the README is out of date' },
+      { name: 'reaches', help: 'add the fields that each value reaches' },
+      { name: 'print', help: 'print the table instead' },
+    ],
+    shared: [],
+    load: () => import('./commands/docs.ts'),
+  },
+  {
+    name: 'schema',
+    usage: 'CHART',
+    summary: 'Write a values.schema.json from defaults, comments and template use',
+    flags: [
+      { name: 'strict', help: 'reject unknown keys, except in maps that templates take whole' },
+      { name: 'force', help: 'replace an existing schema' },
+      { name: 'print', help: 'print the schema instead' },
+    ],
+    shared: [],
+    load: () => import('./commands/schema.ts'),
+  },
 ];

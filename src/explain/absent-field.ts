@@ -1,5 +1,5 @@
 import { renderRelease } from '../chart/render.ts';
-import type { SkippedBranch, TraceLog } from '../gotemplate/trace-log.ts';
+import { type SkippedBranch, TraceLog } from '../gotemplate/trace-log.ts';
 import { FathomError } from '../model/errors.ts';
 import type { Condition } from '../model/trace.ts';
 import type { KeyPath } from '../model/value.ts';
@@ -24,7 +24,7 @@ function appears(
   try {
     const { documents } = renderRelease(
       { ...release, settings: { ...release.settings, skipSchemaValidation: true } },
-      { traced: true, world, experiment: { reversed } },
+      { traced: true, world, log: new TraceLog({ reversed, isLenient: true }) },
     );
     return documents
       .map((document) => new Manifest(document))

@@ -46,7 +46,11 @@ export interface SkippedBranch {
 
 /** Ways to render other than Helm does, in order to see what difference that makes. */
 export interface Experiment {
-  /** Decisions to take the other way, ignoring the errors that follow. */
+  /** An error gives a missing value, and the render goes on. */
+  readonly isLenient?: boolean;
+  /** Told of each function call and each turn of a `range`, also in skipped branches. */
+  readonly onUse?: (use: string, args: readonly TracedValue[]) => void;
+  /** Decisions to take the other way. */
   readonly reversed?: readonly Condition[];
   /** The merge functions work on copies of the maps that the render was given. */
   readonly isolatesMerges?: boolean;

@@ -41,7 +41,7 @@ export class Tracer {
   constructor(log: TraceLog, execution: Execution) {
     this.log = log;
     this.execution = execution;
-    this.isLenient = Boolean(log.experiment.reversed?.length);
+    this.isLenient = log.experiment.isLenient === true;
     log.explorers.push(() => this.explorer.explore());
   }
 
@@ -148,6 +148,7 @@ export class Tracer {
     const item = entryTrace(collection, trace, key);
     const { slots } = control.pipeline;
     this.noteRead(item, frame, control);
+    this.log.experiment.onUse?.('range', [{ value: collection!, trace }]);
     frame.traces[control.dotSlot] = item;
     if (slots.length > 0) frame.traces[slots.at(-1)!] = item;
     if (slots.length > 1) frame.traces[slots[0]!] = keyTrace(collection, trace, key);
@@ -213,6 +214,10 @@ export class Tracer {
     const isIsolated = this.log.experiment.isolatesMerges && /^(?:merge|mustMerge)/.test(name);
     const args = (operands as Value[]).map((value, i) =>
       isIsolated && (i > 0 || this.givenMaps.has(value as GoMap)) ? deepCopy(value) : value,
+    );
+    this.log.experiment.onUse?.(
+      name,
+      args.map((value, i) => ({ value, trace: traces[i] })),
     );
     if (this.isLenient && (operands.includes(undefined) || (definition.input && this.explorer.current))) {
       this.last = joinAll(traces);

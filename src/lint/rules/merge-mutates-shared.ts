@@ -1,4 +1,5 @@
 import { renderRelease } from '../../chart/render.ts';
+import { TraceLog } from '../../gotemplate/trace-log.ts';
 import { dependenciesOf } from '../../model/dependencies.ts';
 import { FathomError } from '../../model/errors.ts';
 import { formatKey } from '../../values/key-path.ts';
@@ -12,7 +13,7 @@ function isolatedTexts({ release, analysis, merged }: Subject): Set<string> | un
       traced: true,
       world: analysis.world,
       merged,
-      experiment: { isolatesMerges: true },
+      log: new TraceLog({ isolatesMerges: true }),
     });
     return new Set(documents.map(({ name, text }) => `${name}\n${text}`));
   } catch (error) {
