@@ -6,6 +6,7 @@ import { remembered } from '../model/memo.ts';
 import { GoMap, type KeyPath } from '../model/value.ts';
 import { formatKey } from '../values/key-path.ts';
 import { type DocumentedKey, documentedKeys } from './documented-keys.ts';
+import { kubernetesFields } from './kubernetes-shapes.ts';
 import { type JsonType, jsonTypeOf, typesNamed, typesOfDefault } from './schema-types.ts';
 import { templateUse } from './template-use.ts';
 
@@ -25,16 +26,17 @@ class Property {
   isTyped = false;
   /** Its default lists its keys. */
   isListed = false;
-  /** What is below it is another chart's business. */
-  isForeign = false;
 
-  /** Undefined for what is inside a list or another chart. */
+  /** Undefined for what is inside a list. */
   at(path: KeyPath): Property | undefined {
     const [step, ...rest] = path;
     if (step === undefined) return this;
-    return typeof step === 'number' || this.isForeign
-      ? undefined
-      : remembered(this.children, step, () => new Property()).at(rest);
+    return typeof step === 'number' ? undefined : remembered(this.children, step, () => new Property()).at(rest);
+  }
+
+  /** The same, without adding what is not there. */
+  find(path: KeyPath): Property | undefined {
+    return path.reduce<Property | undefined>((property, step) => property?.children.get(step as string), this);
   }
 }
 
@@ -55,12 +57,14 @@ export function schemaOf(release: Release, { isStrict, examples }: SchemaOptions
   const { chart, subcharts, disabledSubcharts } = merged.root!;
   const root = Object.assign(new Property(), { isListed: true });
   const sections = [...subcharts, ...disabledSubcharts].map(({ name }) => name);
-  for (const name of sections) root.at([name])!.isForeign = true;
+  // A subchart's keys change with its version, so only those that this chart sets are described, and none is refused.
+  const isForeign = (path: KeyPath) => path.length > 1 && sections.includes(path[0] as string);
+  for (const name of sections) root.at([name]);
 
   const own = merged.layers.filter(({ label }) => label.kind === 'chart-defaults').map(({ values }) => values);
   for (const defaults of [...own, merged.values]) {
     visitEntries(defaults, ({ path, value }) => {
-      const property = root.at(path);
+      const property = isForeign(path) && defaults === merged.values ? root.find(path) : root.at(path);
       if (!property) return;
       for (const type of [jsonTypeOf(value), ...typesOfDefault(value, path.map(String))]) property.types.add(type);
       property.isTyped ||= value !== null;
@@ -77,13 +81,12 @@ export function schemaOf(release: Release, { isStrict, examples }: SchemaOptions
     ...inherited,
     ...chartsOf(merged.root).flatMap(({ instance }) => instance.switches),
   ])
-    root.at(path);
-  const isOpen = (path: KeyPath) => path[0] === 'global' || use.open.has(formatKey(path));
+    if (!isForeign(path)) root.at(path);
+  const isOpen = (path: KeyPath) =>
+    path[0] === 'global' || sections.includes(path[0] as string) || use.open.has(formatKey(path));
   for (const example of examples) {
     visitEntries(example, ({ path, value }) => {
-      const parent = path
-        .slice(0, -1)
-        .reduce<Property | undefined>((property, step) => property?.children.get(step as string), root);
+      const parent = root.find(path.slice(0, -1));
       const isFree =
         !parent || (!parent.children.has(path.at(-1) as string) && (!parent.isListed || isOpen(path.slice(0, -1))));
       if (!isFree) root.at(path)?.types.add(jsonTypeOf(value));
@@ -91,10 +94,15 @@ export function schemaOf(release: Release, { isStrict, examples }: SchemaOptions
   }
 
   const write = (property: Property, path: KeyPath): { [keyword: string]: Json } => {
-    const { description, children, isTyped, isListed, isForeign } = property;
+    const { description, children, isTyped, isListed } = property;
     const takesTemplate = use.polymorphic.has(formatKey(path)) && !property.types.has('string');
     const types = [...property.types, ...(takesTemplate ? ['string'] : [])].sort();
-    const isClosed = isStrict && isListed && !isForeign && !isOpen(path);
+    const fields =
+      isStrict && isOpen(path) && !isForeign(path)
+        ? kubernetesFields(String(path.at(-1)), [...children.keys()])
+        : undefined;
+    for (const field of fields ?? []) property.at([field]);
+    const isClosed = isStrict && isListed && (fields !== undefined || !isOpen(path));
     return {
       ...(description && { description }),
       ...(isTyped && { type: types.length > 1 ? types : types[0]! }),

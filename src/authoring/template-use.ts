@@ -46,7 +46,18 @@ export function templateUse(release: Release): TemplateUse {
     if (value instanceof GoMap && value.path) open.add(formatKey(value.path));
     for (const item of value.values()) openWhole(item, seen);
   };
+  // Charts merge their whole context into a dict of options, which passes `.Values` on untouched.
+  const openMerged = (values: readonly Value[]) => {
+    const maps = values.filter((value) => value instanceof GoMap);
+    for (const map of maps) if (map.path) openWhole(map);
+    const own = maps.filter((map) => !map.path);
+    for (const key of new Set(own.flatMap((map) => [...map.keys()]))) {
+      const meeting = [...new Set(maps.flatMap((map) => (map.get(key) instanceof GoMap ? [map.get(key)!] : [])))];
+      if (meeting.length > 1) for (const value of meeting) openWhole(value);
+    }
+  };
   const onUse = (use: string, args: readonly TracedValue[]) => {
+    if (/merge/i.test(use)) return openMerged(args.map(({ value }) => value));
     const hasUsersKey =
       BY_KEY.has(use) &&
       args.some(

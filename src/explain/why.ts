@@ -75,8 +75,12 @@ export const switchMatcher = (tree: ValueTree, path: KeyPath, match: Matcher): M
     ? matcherFor((leaf) => leaf.kind === 'origin' && typeof leaf.value === 'boolean' && match(leaf) !== 0)
     : match;
 
-export const keyReaches = (analysis: Analysis, tree: ValueTree, path: KeyPath, match = keyMatcher(tree, path)): Reach[] =>
-  reachesOf(analysis, match, switchMatcher(tree, path, match));
+export const keyReaches = (
+  analysis: Analysis,
+  tree: ValueTree,
+  path: KeyPath,
+  match = keyMatcher(tree, path),
+): Reach[] => reachesOf(analysis, match, switchMatcher(tree, path, match));
 
 /** A map that is printed whole reads no key by name, so only a trial shows what a missing one would do. */
 function reachesIfSet(analysis: Analysis, path: KeyPath): Reach[] {

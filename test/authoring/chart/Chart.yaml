@@ -1,0 +1,3 @@
+apiVersion: v2
+name: authored
+version: 0.1.0

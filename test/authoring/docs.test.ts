@@ -1,0 +1,35 @@
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { fathom, folderWith } from '../support/cli.ts';
+
+const CHART = join(import.meta.dirname, 'chart');
+
+test('the table is the one that helm-docs writes', () => {
+  expect(fathom(CHART, ['docs', '--print']).stdout).toBe(
+    readFileSync(join(import.meta.dirname, 'recorded/table.md'), 'utf8'),
+  );
+});
+
+test('--reaches adds the fields', () => {
+  expect(fathom(CHART, ['docs', '--print', '--reaches']).stdout).toContain(
+    "| image.tag | string | the chart's appVersion | The tag. | `Pod spec.image` |",
+  );
+});
+
+test('only the text between the markers changes, and --check notices when it must', () => {
+  const around = (table) => `\ufeff# Ünï\r\n<!-- fathom:values:start -->${table}<!-- fathom:values:end -->\r\nThe end`;
+  const folder = folderWith({ 'README.md': around('old') });
+  cpSync(CHART, folder, { recursive: true });
+  expect(fathom(folder, ['docs', '--check'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('README.md is out of date'),
+  });
+  expect(fathom(folder, ['docs']).status).toBe(0);
+  const table = fathom(folder, ['docs', '--print']).stdout;
+  expect(readFileSync(join(folder, 'README.md'), 'utf8')).toBe(around(`\n\n${table}\n`.replaceAll('\n', '\r\n')));
+  expect(fathom(folder, ['docs', '--check']).status).toBe(0);
+
+  writeFileSync(join(folder, 'README.md'), '<!-- fathom:values:end -->');
+  expect(fathom(folder, ['docs'])).toMatchObject({ status: 2, stderr: expect.stringContaining('do not pair up') });
+});
