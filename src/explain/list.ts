@@ -1,5 +1,6 @@
 import type { Release } from '../chart/release.ts';
 import { lineageOf, type StateTree } from '../chart/state.ts';
+import { shownUrl } from '../host/remote/address.ts';
 import { remembered } from '../model/memo.ts';
 import type { InactiveRelease, ReleaseIdentity, Target } from '../targets/target.ts';
 import { type Citation, citeAll, type Excerpt, excerptAt, mainLeaves } from './citation.ts';
@@ -26,7 +27,12 @@ function declared({ state }: ReleaseIdentity, secrets: Secrets): Pick<ListedRele
   const labels = [...fields].flatMap(([name, text]) =>
     name.startsWith('labels.') ? [[name.slice('labels.'.length), text]] : [],
   );
-  return { chart: fields.get('chart'), version: fields.get('version'), labels: state && Object.fromEntries(labels) };
+  const chart = fields.get('chart');
+  return {
+    chart: chart?.includes('://') ? shownUrl(chart) : chart,
+    version: fields.get('version'),
+    labels: state && Object.fromEntries(labels),
+  };
 }
 
 function loaded({ chart }: Release): Pick<ListedRelease, 'chart' | 'version'> {

@@ -213,5 +213,7 @@ test('a proxy that never answers does not hold the command', async () => {
   const proxy = await serve({});
   proxy.server.on('connect', (_request, client) => client.on('error', () => {}));
   const { fathom } = userWith({}, { HTTPS_PROXY: proxy.url, FATHOM_HTTP_TIMEOUT: '0.3' });
-  expect(said(await fathom(pinned('https://charts.test')))).toMatch(/no answer for 0.3 s/);
+  expect(said(await fathom(pinned('https://charts.test')))).toMatch(
+    /through the proxy 127.0.0.1:\d+: no answer for 0.3 s/,
+  );
 });

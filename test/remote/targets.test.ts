@@ -79,7 +79,7 @@ test('a failure shows no password from the file that names the address', async (
   const { host } = await serve({});
   const login = `http://ann:hunter2@${host}`;
   const { fathom } = userWith({
-    'helmfile.yaml': `releases:\n  - {name: a, chart: ./part, values: ["${login}/v.yaml"]}\n  - {name: b, chart: ./app}\n`,
+    'helmfile.yaml': `releases:\n  - {name: a, chart: ./part, values: ["${login}/v.yaml"]}\n  - {name: b, chart: ./app}\n  - name: c\n    chart: ${login}/shop.tgz\n`,
     'app.yaml': application({ repoURL: login, chart: 'shop', targetRevision: '1.0.0' }),
     ...PART,
     ...parentFiles({ name: 'shop', version: '1.x', repository: login }),
@@ -87,8 +87,10 @@ test('a failure shows no password from the file that names the address', async (
   for (const line of ['template helmfile.yaml', 'template app.yaml', 'dependency update app']) {
     const { stderr } = await fathom(line);
     expect(stderr).toContain('404 Not Found');
+    expect(stderr).toMatch(/\.yaml:\d/);
     expect(stderr).not.toContain('hunter2');
   }
+  expect((await fathom('list helmfile.yaml')).stdout).toContain(`http://${host}/shop.tgz`);
 });
 
 test('diff --base compares two versions of a remote chart', async () => {
@@ -191,4 +193,12 @@ test("a schema's remote references are followed, through the cache", async () =>
   expect(said(await fathom('template shop --set color=pink --offline'))).toMatch(/color must be one of "blue", "red"/);
   expect(said(await fathom('template shop.tgz'))).toBe('shop 1.0.0 blue');
   expect(pathsOf(server)).toEqual(['/s/common.json', '/s/more/colors.json']);
+});
+
+test('threads that find nothing in the cache leave the work to the main one', async () => {
+  const { url } = await serve({ ...repositoryOf(['1.2.0']), '/v.yaml': 'color: red' });
+  const releases = Array.from({ length: 60 }, (_, n) => `  - {name: r${n}, chart: "${url}/shop-1.2.0.tgz"}\n`);
+  const { fathom } = userWith({ cache: 'a file', 'helmfile.yaml': `releases:\n${releases.join('')}` });
+  const result = await fathom(`template . -j 2 --values ${url}/v.yaml`);
+  expect(said(result)).toBe(Array(60).fill('shop 1.2.0 red').join(', '));
 });

@@ -19,7 +19,7 @@ export function parseWebUrl(address: string, base?: URL): URL {
   const url = parseUrl(address, base);
   if (url.protocol === 'http:' || url.protocol === 'https:') return url;
   throw new FathomError(`cannot fetch ${shownUrl(url)}: ${url.protocol}// is not supported`, {
-    hint: "Fathom speaks http, https and oci, and runs none of Helm's downloader plugins.",
+    hint: "Fathom runs none of Helm's downloader plugins. Use an http or https address, or a local copy.",
   });
 }
 

@@ -6,6 +6,7 @@ import { FathomError } from '../../model/errors.ts';
 import { isSameServer, parseWebUrl, shownUrl } from './address.ts';
 import { type Download, throughCache } from './cache.ts';
 import { exchange, type Request, type Response, Timeout, timeoutMs } from './exchange.ts';
+import { proxyFor } from './proxy.ts';
 import { type Access, once, type Session, trustOnly } from './session.ts';
 
 const PAUSES_MS = [200, 800];
@@ -25,10 +26,12 @@ const FAILURES: readonly (readonly [pattern: RegExp, reason: string | undefined,
   [/CERT|UNABLE_TO_VERIFY/, undefined, 'Give the certificate of its authority with --ca-file.'],
 ];
 
-function failureAt(url: URL, cause: NodeJS.ErrnoException): FathomError {
+function failureAt(url: URL, cause: NodeJS.ErrnoException, { host }: Session): FathomError {
+  const proxy = proxyFor(url, host.env);
+  const route = proxy ? ` through the proxy ${proxy.host}` : '';
   const [, reason = cause.message || cause.code, hint] =
     FAILURES.find(([pattern]) => pattern.test(`${cause.code} ${cause.message}`)) ?? [];
-  return new FathomError(`cannot fetch ${shownUrl(url)}: ${reason}`, {
+  return new FathomError(`cannot fetch ${shownUrl(url)}${route}: ${reason}`, {
     hint: cause instanceof Timeout ? `To wait longer, set FATHOM_HTTP_TIMEOUT in seconds. ${OFFLINE_HINT}` : hint,
   });
 }
@@ -39,7 +42,7 @@ async function exchangeWithRetries(request: Request, session: Session): Promise<
   const silent = once(session, ['silent servers'], () => new Map<string, Timeout>());
   for (let attempt = 0; ; attempt++) {
     const timeout = silent.get(url.origin);
-    if (timeout) throw failureAt(url, timeout);
+    if (timeout) throw failureAt(url, timeout, session);
     let pause = PAUSES_MS[attempt];
     try {
       const response = await exchange(request, session.host);
@@ -49,7 +52,7 @@ async function exchangeWithRetries(request: Request, session: Session): Promise<
       if (error instanceof FathomError) throw error;
       if (error instanceof Timeout) silent.set(url.origin, error);
       const cause = error as NodeJS.ErrnoException;
-      if (pause === undefined || !PASSING_ERRORS.has(cause.code ?? '')) throw failureAt(url, cause);
+      if (pause === undefined || !PASSING_ERRORS.has(cause.code ?? '')) throw failureAt(url, cause, session);
     }
     await sleep(Math.min(pause, timeoutMs(session.host)));
   }

@@ -7,7 +7,7 @@ import { FathomError } from '../../model/errors.ts';
 import { displayPath } from '../../model/read-source.ts';
 import { parseConstraint } from '../../model/semver.ts';
 import { isInSync, type Lock, readLock } from './lock.ts';
-import { blaming, type Repositories, showable } from './repositories.ts';
+import { blaming, type Repositories } from './repositories.ts';
 
 export interface ObtainedDependency {
   readonly chart: Chart;
@@ -46,7 +46,7 @@ export class Dependencies {
       throw new FathomError(
         `the repository "${shownUrl(repository.replace(/^@/, ''))}" of ${dependency.name} is not known`,
         {
-          place: showable(place),
+          place,
           hint: alias
             ? this.#repositories.hintForUnknown(alias)
             : 'Write a URL, file://PATH, or @NAME for one that Helm knows.',
@@ -71,7 +71,7 @@ export class Dependencies {
     }
     if (!lock || mayBeOutdated) return declared;
     throw new FathomError(`${lock.name} is out of sync with the chart's dependencies`, {
-      place: showable(this.#metadata.places.get('dependencies')),
+      place: this.#metadata.places.get('dependencies'),
       hint: `Bring it up to date with: fathom dependency update ${displayPath(this.#repositories.session.host.files, this.#folder)}`,
     });
   }

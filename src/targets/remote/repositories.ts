@@ -1,5 +1,5 @@
 import type { Host } from '../../host/host.ts';
-import { shownUrl, withoutSlash } from '../../host/remote/address.ts';
+import { withoutSlash } from '../../host/remote/address.ts';
 import { helmRepositories } from '../../host/remote/helm-repositories.ts';
 import { type NamedRepository, type Repository, type Session, sessionOf } from '../../host/remote/session.ts';
 import { FathomError } from '../../model/errors.ts';
@@ -63,12 +63,6 @@ export async function blaming<Result>(place: Place | undefined, work: () => Prom
     return await work();
   } catch (error) {
     if (!(error instanceof FathomError) || error.place) throw error;
-    throw new FathomError(error.message, { hint: error.hint, place: showable(place), cause: error });
+    throw new FathomError(error.message, { hint: error.hint, place, cause: error });
   }
-}
-
-/** An excerpt would give away a password in an address nearby. */
-export function showable(place: Place | undefined): Place | undefined {
-  const addresses = place?.source.text.match(/\w+:\/\/\S+/g) ?? [];
-  return addresses.some((address) => shownUrl(address) !== address) ? undefined : place;
 }
