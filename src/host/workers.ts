@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
+import { allowInterrupts, withCleanUp } from './interrupts.ts';
 
 /** The command's own entry, seen from the bundle. */
 const entryScript = (): string => join(dirname(import.meta.url), '../bin/fathom.cjs');
@@ -76,20 +77,21 @@ export async function spreadTasks<Result>({
         wake();
       }),
   );
-  try {
+  const stopWorkers = () => Promise.all(workers.map((worker) => worker.terminate()));
+  await withCleanUp(stopWorkers, async () => {
     for (const task of claimTasks(shareOf(0))) {
       results.set(task, perform(task));
       report();
+      await allowInterrupts();
     }
     while (results.size < order.length && running > 0) {
       await new Promise<void>((resolve) => {
         wake = resolve;
       });
+      await allowInterrupts();
       report();
     }
-  } finally {
-    for (const worker of workers) void worker.terminate();
-  }
+  });
   return order.map((_, task) => results.get(task) ?? perform(task));
 }
 

@@ -2,6 +2,7 @@ import { chmodSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, write
 import { dirname } from 'node:path';
 import { toBytes } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
+import { holdInterrupts } from './interrupts.ts';
 
 /** The reader of our output has gone, as `head` does. */
 export class ClosedPipe extends Error {}
@@ -42,6 +43,7 @@ export function writeChunks(descriptor: 1 | 2, chunks: readonly (string | Uint8A
 /** Either the whole new file is there afterwards, or the old one. A link and the file's mode are kept. */
 export function writeFileAtomically(path: string, data: string | Uint8Array): void {
   let draft: string | undefined;
+  holdInterrupts();
   try {
     const existing = statSync(path, { throwIfNoEntry: false });
     const target = existing ? realpathSync(path) : path;

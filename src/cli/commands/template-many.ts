@@ -1,6 +1,7 @@
 /** `template` for a helmfile or a fleet. */
 import { join, resolve } from 'node:path';
 import type { Release } from '../../chart/release.ts';
+import { holdInterrupts, withCleanUp } from '../../host/interrupts.ts';
 import { createStage, publish, removeStage } from '../../host/staging.ts';
 import { coreCount, spreadTasks } from '../../host/workers.ts';
 import { writeChunks, writeTo } from '../../host/write.ts';
@@ -98,8 +99,10 @@ export async function templateMany(
   const showOnly = flags.showOnly as string[] | undefined;
   const destination =
     typeof flags.outputDir === 'string' ? resolve(host.files.workingFolder, flags.outputDir) : undefined;
+  if (destination) holdInterrupts();
   const stage = destination && createStage(destination);
-  try {
+  const removeRest = () => stage && removeStage(stage);
+  return withCleanUp(removeRest, async () => {
     const outcomes = await produceAll(target, options, { showOnly, stage }, invocation);
     const all = target.releases.map((release, index) => ({ release, index, outcome: outcomes[index]! }));
     const failed = all.flatMap(({ release, outcome }) =>
@@ -123,7 +126,5 @@ export async function templateMany(
     if (showOnly && !stage && !hasOutput)
       throw new FathomError(`--show-only ${showOnly.join(', ')} matches nothing in any release`);
     return 0;
-  } finally {
-    if (stage) removeStage(stage);
-  }
+  });
 }
