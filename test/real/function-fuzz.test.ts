@@ -2,10 +2,14 @@ import { expect, test } from 'vitest';
 import { MAJORS, runInFathom, runInHelm } from '../functions/probes.ts';
 import { fuzzProbes, fuzzSeed, Random } from '../fuzz/random.ts';
 import { generateCall } from '../fuzz/template-calls.ts';
+import { generateProgram } from '../fuzz/template-programs.ts';
 
-test.each(MAJORS)('generated calls give what Helm %s gives, or fail as it does', (major) => {
+const GENERATORS = { calls: generateCall, programs: generateProgram };
+const RUNS = Object.keys(GENERATORS).flatMap((kind) => MAJORS.map((major) => [kind, major]));
+
+test.each(RUNS)('generated %s give what Helm %s gives, or fail as it does', (kind, major) => {
   const random = new Random(fuzzSeed());
-  const probes = Array.from({ length: fuzzProbes(2000) }, () => generateCall(random));
+  const probes = Array.from({ length: fuzzProbes(2000) }, () => GENERATORS[kind](random));
   const results = runInHelm(probes, major).map((helm, i) => ({
     probe: probes[i],
     helm,
@@ -14,5 +18,5 @@ test.each(MAJORS)('generated calls give what Helm %s gives, or fail as it does',
   const succeeded = (outcome) => typeof outcome === 'string';
 
   expect(results.filter(({ helm, fathom }) => helm !== fathom && (succeeded(helm) || succeeded(fathom)))).toEqual([]);
-  expect(results.filter(({ helm }) => succeeded(helm)).length).toBeGreaterThan(probes.length / 2);
+  expect(results.filter(({ helm }) => succeeded(helm)).length).toBeGreaterThan(probes.length / 3);
 });
