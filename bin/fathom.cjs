@@ -1,2 +1,53 @@
 #!/usr/bin/env node
-require('./launch.cjs').launch();
+// Starts the bundled command from V8's code cache. Compiling it anew would take longer than most renders.
+const { readFileSync, renameSync, rmSync, writeFileSync } = require('node:fs');
+const { dirname, join } = require('node:path');
+const { setFlagsFromString } = require('node:v8');
+const { Script } = require('node:vm');
+
+const BUNDLE = join(__dirname, '../dist/cli.cjs');
+const [command] = process.argv.slice(2);
+
+/** A run is short, so optimising early and collecting a small heap often cost more than they gain. */
+function tuneV8() {
+  const major = Number.parseInt(process.versions.v8, 10);
+  // V8 complains aloud of a flag that it does not know.
+  if (major > 14) return;
+  if (major <= 11) setFlagsFromString('--interrupt-budget=4000000');
+  else setFlagsFromString('--invocation-count-for-turbofan=100000 --invocation-count-for-maglev=20000');
+  setFlagsFromString('--semi-space-growth-factor=16');
+  // Helm allows a thousand nested includes, which is more than the default stack holds.
+  if (process.platform !== 'win32') setFlagsFromString('--stack-size=3000');
+}
+
+/** The cache is only a gain, so a folder that is read-only or full is no failure. */
+function attempt(work) {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+function saveCodeCache(script, path) {
+  const draft = `${path}.${process.pid}`;
+  attempt(() => {
+    writeFileSync(draft, script.createCachedData());
+    renameSync(draft, path);
+  });
+  attempt(() => rmSync(draft, { force: true }));
+}
+
+// Loading a cache takes time too, so `template` has one with no code for explaining.
+const cache = join(
+  dirname(BUNDLE),
+  `${command === 'template' ? 'template' : 'explain'}-${process.versions.v8}-${process.arch}.cache`,
+);
+tuneV8();
+const cachedData = attempt(() => readFileSync(cache));
+const script = new Script(readFileSync(BUNDLE, 'latin1'), { filename: BUNDLE, cachedData });
+const isTypicalRun = ['template', 'why', 'blame', 'lint', 'diff'].includes(command) && !process.argv.includes('--help');
+if (!cachedData && isTypicalRun && require('node:worker_threads').isMainThread) {
+  process.on('exit', (status) => status < 2 && saveCodeCache(script, cache));
+}
+script.runInThisContext()(require, BUNDLE, dirname(BUNDLE));

@@ -16,15 +16,16 @@ await build({
   minifySyntax: true,
   supported: { 'dynamic-import': false },
   define: { 'import.meta.url': '__filename' },
-  // bin/launch.cjs runs it as a plain script, the only kind that V8's code cache takes on Node 20.
+  // bin/fathom.cjs runs it as a plain script, the only kind that V8's code cache takes on Node 20.
   banner: { js: '(function (require, __filename, __dirname) {' },
   footer: { js: '})' },
 });
 
 const node = (...args) => execFileSync(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
+// A first run leaves the code cache, and one that does more leaves a better one.
 const warmUp = ['warm', 'scripts/warm-up', '-f', 'scripts/warm-up/values.yaml', '--set', 'name=hot', '--include-crds'];
-node('scripts/code-cache.cjs', 'template', ...warmUp);
-node('scripts/code-cache.cjs', 'why', 'name', ...warmUp);
+node('bin/fathom.cjs', 'template', ...warmUp);
+node('bin/fathom.cjs', 'why', 'name', ...warmUp);
 
 if (process.argv.includes('--library')) {
   await build({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.js', format: 'esm' });

@@ -156,4 +156,13 @@ export const COMMANDS: readonly Command[] = [
     shared: [],
     load: () => import('./commands/schema.ts'),
   },
+  {
+    name: 'completion',
+    usage: 'bash|zsh|fish',
+    summary: 'Print the completion script for a shell',
+    examples: ['source <(fathom completion bash)'],
+    flags: [],
+    shared: [],
+    load: () => import('./commands/completion.ts'),
+  },
 ];

@@ -41,11 +41,16 @@ async function dispatch(words: readonly string[]): Promise<ExitStatus> {
   const flags = [HELP, ...command.flags, ...command.shared.flatMap((group) => group.flags)];
   const parsed = parseArguments(stop < 0 ? rest : rest.slice(0, stop), flags);
   if (parsed.options.help) return print(commandHelp(command));
+  // Run as a plugin, Helm takes --debug for itself.
+  const options =
+    process.env.HELM_PLUGIN_NAME && process.env.HELM_DEBUG === 'true'
+      ? { debug: true, ...parsed.options }
+      : parsed.options;
   const host = localHost({
     notify: (message) => writeTo(2, `${message}\n`),
     statusLine: async () => (await import('./progress.ts')).statusLine(),
   });
-  return (await command.load()).run({ ...parsed, words: rest, flags, host });
+  return (await command.load()).run({ ...parsed, options, words: rest, flags, host });
 }
 
 function findCommand(words: readonly string[]): Command {
