@@ -1,4 +1,4 @@
-// Bundles the command into dist/, and with --library the library and its declarations too.
+// Bundles the command and the library into dist/. With --types it also writes the library's declarations.
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
@@ -27,8 +27,9 @@ const warmUp = ['warm', 'scripts/warm-up', '-f', 'scripts/warm-up/values.yaml', 
 node('bin/fathom.cjs', 'template', ...warmUp);
 node('bin/fathom.cjs', 'why', 'name', ...warmUp);
 
-if (process.argv.includes('--library')) {
-  await build({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.js', format: 'esm' });
+await build({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.js', format: 'esm' });
+
+if (process.argv.includes('--types')) {
   node(
     'node_modules/typescript/bin/tsc',
     '--declaration',
