@@ -3,7 +3,15 @@ import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const common = { bundle: true, platform: 'node', target: 'node20', packages: 'external', logLevel: 'warning' };
+const common = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  packages: 'external',
+  logLevel: 'warning',
+  // Assignments in a constructor are quicker than class fields until V8 has optimised them.
+  tsconfigRaw: { compilerOptions: { useDefineForClassFields: false, verbatimModuleSyntax: true } },
+};
 
 // V8 tells bundles apart only by their length, so no code cache may outlive its own.
 rmSync('dist', { recursive: true, force: true });

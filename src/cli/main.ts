@@ -4,8 +4,5 @@ import { run } from './run.ts';
 const words = process.argv.slice(2);
 
 if (words.join(' ') === WORKER_ARGV.join(' ')) import('./commands/template-worker.ts').then(({ serve }) => serve());
-else {
-  run(words).then((status) => {
-    process.exitCode = status;
-  });
-}
+// All output is written synchronously, and tidying the heap away would take a tenth of a run.
+else run(words).then((status) => process.exit(status));

@@ -1,17 +1,15 @@
 import { FathomError } from '../model/errors.ts';
-import type { TemplateFunction } from '../model/function.ts';
+import type { ParameterType, TemplateFunction } from '../model/function.ts';
 import { LimitError } from '../model/limits.ts';
 import type { Trace } from '../model/trace.ts';
 import type { Value } from '../model/value.ts';
 import { convertConstant, converterFor, describeRefusal, REFUSED } from './arguments.ts';
 import { type Evaluator, type Frame, type Operand, TemplateError } from './frame.ts';
-import type { Range } from './syntax.ts';
+import type { Operand as OperandNode, Range } from './syntax.ts';
 
 export interface Argument {
-  readonly range: Range;
+  readonly node: OperandNode;
   readonly evaluate: Evaluator;
-  /** Present for a literal. */
-  readonly constant?: { readonly value: Operand };
 }
 
 export interface Call {
@@ -38,48 +36,33 @@ export function compileCall(call: Call): Invoker {
     return (frame) => frame.fail(range, `wrong number of args for ${name}: want ${wanted} got ${count - first}`);
   }
 
-  const typeAt = (index: number) => parameters[index] ?? rest!;
-  const checked = (index: number, at: Range) => {
-    const convert = converterFor(typeAt(index));
-    return (frame: Frame, value: Operand): Value | undefined => {
-      const converted = convert(value);
-      return converted === REFUSED ? frame.fail(at, ...describeRefusal(value, typeAt(index))) : converted;
-    };
-  };
-  const evaluators = written.map(({ range: at, evaluate, constant }, i): Evaluator => {
-    const converted =
-      constant && constant.value !== null ? convertConstant(constant.value, typeAt(first + i)) : REFUSED;
-    if (converted !== REFUSED) return compileConstant(converted);
-    if (typeAt(first + i) === 'any') return (frame) => evaluate(frame) ?? null;
-    const check = checked(first + i, at);
-    return constant?.value === null
-      ? (frame) => check(frame, evaluate(frame) ?? undefined)
-      : (frame) => check(frame, evaluate(frame));
-  });
-  const checkPiped = isPiped ? checked(count - 1, range) : undefined;
-
   return (frame, piped, receiver, receiverTrace) => {
-    const { tracer, execution } = frame;
+    const { tracer } = frame;
     const pipedTrace = tracer?.last;
-    // Sized at once, since an array that grows from empty takes room for seventeen.
     const args: Operand[] = new Array(count);
+    const traces = tracer && new Array<Trace | undefined>(count);
     if (first) args[0] = receiver;
-    const traces = tracer && (first ? [receiverTrace] : []);
-    for (let i = 0; i < evaluators.length; i++) {
-      args[first + i] = evaluators[i]!(frame);
-      traces?.push(tracer!.last);
-    }
-    if (checkPiped) {
-      if (tracer) tracer.last = pipedTrace;
-      args[count - 1] = checkPiped(frame, piped);
-      traces?.push(pipedTrace);
+    if (first && traces) traces[0] = receiverTrace;
+    for (let i = first; i < count; i++) {
+      const type = parameters[i] ?? rest!;
+      const argument = written[i - first];
+      const value = argument ? argument.evaluate(frame) : piped;
+      if (traces) traces[i] = tracer.last = argument ? tracer.last : pipedTrace;
+      // Most arguments are of these two kinds.
+      if (typeof value === 'string' ? type === 'string' || type === 'any' : type === 'any') args[i] = value ?? null;
+      else args[i] = checked(frame, value, type, argument?.node ?? range);
     }
     try {
-      return tracer ? tracer.call(frame, call, args, traces!) : execution.invoke(frame, call, args as Value[]);
+      return tracer ? tracer.call(frame, call, args, traces!) : frame.execution.invoke(frame, call, args as Value[]);
     } catch (error) {
       return failCall(frame, call, error);
     }
   };
+}
+
+function checked(frame: Frame, value: Operand, type: ParameterType, at: Range | OperandNode): Operand {
+  const converted = 'kind' in at && at.kind === 'constant' ? convertConstant(value, type) : converterFor(type)(value);
+  return converted === REFUSED ? frame.fail(at, ...describeRefusal(value, type)) : converted;
 }
 
 export function compileConstant(value: Operand): Evaluator {

@@ -1,4 +1,4 @@
-import type { FunctionTable, TemplateFunction } from '../model/function.ts';
+import type { FunctionTable } from '../model/function.ts';
 import { guarded, join, type Trace } from '../model/trace.ts';
 import { GoMap, GoStruct, isTrue, typeOf } from '../model/value.ts';
 import { type Argument, compileCall, compileConstant, type Invoker } from './compile-call.ts';
@@ -12,18 +12,18 @@ import {
   UNBOUND_SLOT,
 } from './syntax.ts';
 
+const NO_ARGUMENTS: readonly Argument[] = [];
+
 /** In traced mode every evaluator leaves the trace of its result in `tracer.last`. */
 export function compilePipeline(pipeline: Pipeline, functions: FunctionTable): Evaluator {
-  const commands = pipeline.commands.map((operands, i) => compileCommand(operands, i > 0, functions));
-  const only = commands[0]!;
-  const evaluate: Evaluator =
-    commands.length === 1
-      ? (frame) => only(frame, undefined) ?? undefined
-      : (frame) => {
-          let value: Operand;
-          for (let i = 0; i < commands.length; i++) value = commands[i]!(frame, value) ?? undefined;
-          return value;
-        };
+  const commands: Invoker[] = [];
+  for (let i = 0; i < pipeline.commands.length; i++)
+    commands.push(compileCommand(pipeline.commands[i]!, i > 0, functions));
+  const evaluate: Evaluator = (frame) => {
+    let value: Operand;
+    for (let i = 0; i < commands.length; i++) value = commands[i]!(frame, value) ?? undefined;
+    return value;
+  };
   const { slots, isAssignment } = pipeline;
   if (slots.length === 0) return evaluate;
   if (slots.includes(UNBOUND_SLOT))
@@ -40,21 +40,17 @@ export function compilePipeline(pipeline: Pipeline, functions: FunctionTable): E
 
 function compileCommand(operands: readonly OperandNode[], isPiped: boolean, functions: FunctionTable): Invoker {
   const head = operands[0]!;
-  const range = { start: head.start, end: operands[operands.length - 1]!.end };
-  const written = operands.slice(1).map((node) => compileArgument(node, functions));
-  if (head.kind === 'function') return compileFunction(head, range, written, isPiped, functions);
+  const written: Argument[] = [];
+  for (let i = 1; i < operands.length; i++)
+    written.push({ node: operands[i]!, evaluate: compileOperand(operands[i]!, functions) });
+  if (head.kind === 'function') {
+    const range = { start: head.start, end: operands[operands.length - 1]!.end };
+    return compileFunction(head, range, written, isPiped, functions);
+  }
   if (head.kind === 'chain') return compileChain(head, written, isPiped, functions);
   if (written.length > 0 || isPiped) return (frame) => frame.fail(head, "can't give argument to non-function");
   if (head.kind === 'constant' && head.value === null) return (frame) => frame.fail(head, 'nil is not a command');
   return compileOperand(head, functions);
-}
-
-function compileArgument(node: OperandNode, functions: FunctionTable): Argument {
-  return {
-    range: node,
-    evaluate: compileOperand(node, functions),
-    constant: node.kind === 'constant' ? node : undefined,
-  };
 }
 
 function compileOperand(node: OperandNode, functions: FunctionTable): Evaluator {
@@ -75,9 +71,9 @@ function compileOperand(node: OperandNode, functions: FunctionTable): Evaluator 
     case 'pipeline':
       return compilePipeline(node, functions);
     case 'chain':
-      return compileChain(node, [], false, functions) as Evaluator;
+      return compileChain(node, NO_ARGUMENTS, false, functions) as Evaluator;
     case 'function':
-      return compileFunction(node, node, [], false, functions) as Evaluator;
+      return compileFunction(node, node, NO_ARGUMENTS, false, functions) as Evaluator;
   }
 }
 
@@ -117,39 +113,40 @@ function compileLogic(stopsAt: boolean, range: Range, written: readonly Argument
   };
 }
 
+/** Only a name with a capital can be a method's. */
+const isExported = (name: string) => name.charCodeAt(0) <= 90;
+
 function compileChain(chain: Chain, written: readonly Argument[], isPiped: boolean, functions: FunctionTable): Invoker {
   const target = compileOperand(chain.target, functions);
   const { names } = chain;
   const last = names.length - 1;
-  // Only such a name can be a method, and most keys of values are not.
-  const isExported = names.map((name) => name < 'a');
   const hasArguments = isPiped || written.length > 0;
-  let methods: Map<TemplateFunction, Invoker> | undefined;
-
-  const invokerOf = (definition: TemplateFunction, index: number): Invoker => {
-    const call = { name: names[index]!, range: chain, definition, hasReceiver: true };
-    if (index < last) return compileCall({ ...call, written: [], isPiped: false });
-    methods ??= new Map();
-    if (!methods.has(definition)) methods.set(definition, compileCall({ ...call, written, isPiped }));
-    return methods.get(definition)!;
-  };
-
   return (frame, piped) => {
     const { tracer } = frame;
     const pipedTrace = tracer?.last;
     let receiver = target(frame);
     for (let i = 0; i <= last; i++) {
       const name = names[i]!;
-      const known = isExported[i] ? (receiver instanceof GoMap ? receiver.type : typeOf(receiver)).methods : undefined;
-      if (known !== undefined && Object.hasOwn(known, name)) {
+      const map = receiver instanceof GoMap ? receiver : undefined;
+      const methods = isExported(name) ? (map ? map.type : typeOf(receiver)).methods : undefined;
+      if (methods !== undefined && Object.hasOwn(methods, name)) {
         const receiverTrace = tracer?.last;
         if (tracer) tracer.last = pipedTrace;
-        receiver = invokerOf(known[name]!, i)(frame, piped, receiver, receiverTrace);
+        const isLast = i === last;
+        const call = {
+          name,
+          range: chain,
+          definition: methods[name]!,
+          written: isLast ? written : NO_ARGUMENTS,
+          isPiped: isLast && isPiped,
+          hasReceiver: true,
+        };
+        receiver = compileCall(call)(frame, piped, receiver, receiverTrace);
       } else if (i === last && hasArguments && receiver !== undefined && receiver !== null) {
         return frame.fail(chain, `${name} is not a method but has arguments`, 'A function name or a | is missing.');
       } else {
         tracer?.readEntry(frame, chain, receiver, name);
-        receiver = fieldOf(frame, chain, receiver, i);
+        receiver = map?.get(name) ?? fieldOf(frame, chain, receiver, i);
       }
     }
     return receiver;

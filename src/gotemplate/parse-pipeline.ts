@@ -6,6 +6,7 @@ import type { Source } from '../model/source.ts';
 import { int, type Value } from '../model/value.ts';
 import { parseNumber, unquote } from './literals.ts';
 import { Scope } from './scope.ts';
+import { ORDINARY_PIPELINE, skim } from './skim.ts';
 import { type ActionPipeline, type DeferredPipeline, type Operand, type Pipeline, UNBOUND_SLOT } from './syntax.ts';
 
 // Names outside ASCII are rare and their character classes are slow to build, so they are checked afterwards.
@@ -16,7 +17,6 @@ const STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"/y;
 const CHARACTER = /'[^'\\\n]*(?:\\.[^'\\\n]*)*'/y;
 const NUMBER = /[+-]?(?:0[xX][\w.]*(?:(?<=[pP])[+-]\w*)?|\w*(?:\.\w*)?(?:(?<=[eE])[+-]\w*)?)/y;
 const NON_ASCII = /[\x80-\uffff]/;
-const UP_TO_CLOSE = /[^"`'}]*(?:(?:"[^"\\\n]*(?:\\.[^"\\\n]*)*"|`[^`]*`)[^"`'}]*)*(?=\}\})/y;
 const NO_SLOTS = [] as const;
 const MOST_KNOWN_PIPELINES = 100_000;
 const KEYWORD_CONSTANTS = new Map<string, Value>([
@@ -28,7 +28,7 @@ const KEYWORD_CONSTANTS = new Map<string, Value>([
 const isDigit = (code: number) => code >= 48 && code <= 57;
 export const isSpace = (code: number): boolean => code === 32 || code === 10 || code === 9 || code === 13;
 
-/** For each function table: the pipelines that parsed and declare nothing, with the variables that they use. */
+/** For each function table: the pipelines that have been skimmed, with the variables that they use. */
 const knownPipelines = new WeakMap<FunctionTable, Map<string, readonly string[]>>();
 
 /** Reads what stands between `{{` and `}}`. */
@@ -40,7 +40,6 @@ export class PipelineParser {
   protected depth = 0;
   private readonly functions: FunctionTable;
   private readonly known: Map<string, readonly string[]>;
-  private usedVariables: readonly string[] = NO_SLOTS;
 
   constructor(source: Source, functions: FunctionTable) {
     this.source = source;
@@ -117,18 +116,16 @@ export class PipelineParser {
     this.peek();
     const { scope, at: start } = this;
     const { bindings, dotSlot } = scope;
-    const written = this.match(UP_TO_CLOSE);
-    const variables = written === undefined ? undefined : this.known.get(written);
-    if (variables && (variables.length === 0 || variables.every((name) => scope.find(name) !== undefined))) {
-      if (this.text.charCodeAt(this.at - 1) === 45) this.at--;
-      return { kind: 'deferred', start, end: this.at, slots: NO_SLOTS, bindings, dotSlot };
+    const written = this.match(ORDINARY_PIPELINE);
+    let variables = written === undefined ? undefined : this.known.get(written);
+    if (written !== undefined && !variables) {
+      variables = skim(written, this.functions);
+      if (variables) this.known.set(written, variables);
     }
+    if (variables && scope.hasAll(variables))
+      return { kind: 'deferred', start, end: this.at, slots: NO_SLOTS, bindings, dotSlot };
     this.at = start;
-    this.usedVariables = NO_SLOTS;
-    const pipeline = this.pipeline(context);
-    if (written !== undefined && scope.bindings === bindings && this.isAtClose())
-      this.known.set(written, this.usedVariables);
-    return pipeline;
+    return this.pipeline(context);
   }
 
   /** Stops before the closing `}}` or `)`. */
@@ -238,7 +235,6 @@ export class PipelineParser {
     const name = `$${this.word()}`;
     const slot =
       this.scope.find(name) ?? this.fail(`undefined variable "${name}"`, start, `Declare it first, with ${name} := ….`);
-    if (name !== '$') this.usedVariables = [...this.usedVariables, name];
     return { kind: 'variable', start, end: this.at, slot };
   }
 

@@ -31,6 +31,11 @@ export class Scope {
     return found;
   }
 
+  hasAll(names: readonly string[]): boolean {
+    for (let i = 0; i < names.length; i++) if (this.find(names[i]!) === undefined) return false;
+    return true;
+  }
+
   /** Keeps the names declared since `earlier`, but not their variables. */
   unbindSince(earlier: Binding): void {
     let latest = this.bindings;

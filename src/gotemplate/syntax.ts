@@ -66,7 +66,7 @@ export interface Pipeline extends Range {
   readonly commands: readonly (readonly Operand[])[];
 }
 
-/** Charts repeat themselves, so a pipeline whose text is known to be valid is parsed only if it is run. */
+/** Most of a chart never runs, so a pipeline that skimming has shown to be valid is parsed only if it does. */
 export interface DeferredPipeline extends Range {
   readonly kind: 'deferred';
   readonly slots: readonly [];
