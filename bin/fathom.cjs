@@ -43,6 +43,8 @@ const cache = join(
   dirname(BUNDLE),
   `${command === 'template' ? 'template' : 'explain'}-${process.versions.v8}-${process.arch}.cache`,
 );
+// Nearly every chart hashes something, and once a flag has changed, Node compiles its own modules without their cache.
+require('node:crypto');
 tuneV8();
 const cachedData = attempt(() => readFileSync(cache));
 const script = new Script(readFileSync(BUNDLE, 'latin1'), { filename: BUNDLE, cachedData });
