@@ -22,6 +22,8 @@ export interface Release {
   /** Raw manifests, printed after the chart's. */
   readonly manifests: readonly Source[];
   readonly settings: RenderSettings;
+  /** What a helmfile says about deploying it. Empty text leaves the choice to the kubeconfig. */
+  readonly destination?: { readonly kubeContext: string; readonly namespace: string; readonly reusesValues: boolean };
   /** Only from a helmfile. A render does not need it; explanations do. */
   readonly state?: ReleaseState;
   /** Values that were written for this release, and that its tool passes over. */
@@ -44,7 +46,16 @@ export interface RenderSettings {
   readonly kubeVersion?: string;
   /** Added to the built-in ones. */
   readonly apiVersions?: readonly string[];
+  /** What a real cluster reports, which takes the place of `kubeVersion` and of all API versions. */
+  readonly cluster?: {
+    readonly gitVersion: string;
+    readonly major: string;
+    readonly minor: string;
+    readonly apiVersions: readonly string[];
+  };
   readonly isUpgrade?: boolean;
+  /** 1 by default. */
+  readonly revision?: number;
   readonly includeCrds?: boolean;
   readonly noHooks?: boolean;
   readonly skipTests?: boolean;

@@ -24,8 +24,8 @@ export interface Command {
   readonly shared: readonly FlagGroup[];
   /** Flags after which the rest of the line is left for the command to read, as `diff --vs` needs. */
   readonly stopsAt?: readonly string[];
-  /** Loaded on demand, so that a command pays only for its own code. */
-  load(): Promise<{ run(invocation: Invocation): Promise<ExitStatus> }>;
+  /** Loaded on demand, so that a command pays only for its own code. It gives an `ExitStatus`, or that of Helm. */
+  load(): Promise<{ run(invocation: Invocation): Promise<number> }>;
 }
 
 /** The command line of a worker thread, which runs the same bundle. */

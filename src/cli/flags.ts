@@ -138,6 +138,22 @@ const FLEET: FlagGroup = {
   ],
 };
 
+export const CLUSTER: FlagGroup = {
+  title: 'Cluster',
+  flags: [
+    { name: 'kubeconfig', value: 'FILE', help: 'the kubeconfig' },
+    { name: 'kube-context', value: 'NAME', help: 'its context' },
+    { name: 'kube-apiserver', value: 'URL', help: "the API server's address" },
+    { name: 'kube-token', value: 'TOKEN', help: 'a bearer token' },
+    { name: 'kube-as-user', value: 'NAME', help: 'act as this user' },
+    { name: 'kube-as-group', value: 'NAME', list: 'repeat', help: 'and as a member of this group' },
+    { name: 'kube-ca-file', value: 'FILE', help: 'trust these certificates' },
+    { name: 'kube-tls-server-name', value: 'NAME', help: "the name in the server's certificate" },
+    { name: 'kube-insecure-skip-tls-verify', help: "do not check the server's certificate" },
+    ...accepted('debug', 'burst-limit qps'),
+  ],
+};
+
 /** These change how a release is deployed or logged, never what is rendered. */
 const DEPLOYMENT: FlagGroup = {
   title: 'Deployment',
@@ -151,16 +167,39 @@ const DEPLOYMENT: FlagGroup = {
     { name: 'color', value: 'WHEN', whenBare: 'always' },
     { name: 'colour', value: 'WHEN', key: 'color' },
     ...accepted(
-      `atomic cleanup-on-fail create-namespace debug disable-openapi-validation force force-conflicts force-replace
-       hide-notes hide-secret kube-insecure-skip-tls-verify no-color render-subchart-notes replace reset-values
+      `atomic cleanup-on-fail create-namespace disable-openapi-validation force force-conflicts force-replace
+       hide-notes hide-secret no-color render-subchart-notes replace reset-values
        rollback-on-failure skip-cleanup skip-crds take-ownership wait-for-jobs`,
-      `burst-limit concurrency content-cache description history-max keyring kube-apiserver kube-as-group
-       kube-as-user kube-ca-file kube-context kube-tls-server-name kube-token kubeconfig labels log-level qps
-       repository-cache timeout`,
+      'concurrency content-cache description history-max keyring labels log-level repository-cache timeout',
     ),
+    ...CLUSTER.flags.map(({ help: _, ...flag }) => flag),
     // Refused by `refuseUnsupported` unless the command can honour them.
     ...accepted('enable-dns reset-then-reuse-values reuse-values validate verify', 'post-renderer post-renderer-args'),
   ],
 };
 
 export const TARGET_FLAGS: readonly FlagGroup[] = [VALUES, RENDERING, REMOTE, HELMFILE, FLEET, DEPLOYMENT];
+
+/** For a command that can ask a cluster. */
+export const LIVE_TARGET_FLAGS: readonly FlagGroup[] = [
+  VALUES,
+  RENDERING,
+  REMOTE,
+  HELMFILE,
+  FLEET,
+  CLUSTER,
+  DEPLOYMENT,
+];
+
+const renderingFlags = (...names: string[]) => RENDERING.flags.filter(({ name }) => names.includes(name));
+
+export const RELEASE_FLAGS = renderingFlags('namespace', 'helm-version');
+
+/** Those that `helm upgrade` has too. */
+export const UPGRADE_FLAGS: readonly FlagGroup[] = [
+  VALUES,
+  { ...RENDERING, flags: renderingFlags('namespace', 'no-hooks', 'skip-schema-validation') },
+  REMOTE,
+  CLUSTER,
+  DEPLOYMENT,
+];

@@ -17,7 +17,7 @@ const ALIASES = new Map([
 const HELP = { name: 'help', short: 'h' };
 
 /** Runs one command line, and prints whatever goes wrong. */
-export async function run(words: readonly string[]): Promise<ExitStatus> {
+export async function run(words: readonly string[]): Promise<number> {
   try {
     setLimits(process.env.FATHOM_LIMITS ?? '');
     return await dispatch(words);
@@ -29,7 +29,7 @@ export async function run(words: readonly string[]): Promise<ExitStatus> {
   }
 }
 
-async function dispatch(words: readonly string[]): Promise<ExitStatus> {
+async function dispatch(words: readonly string[]): Promise<number> {
   const [first = 'help'] = words;
   if (first === '--version' || first === 'version') return print(`${manifest.version}\n`);
   if (['help', '--help', '-h'].includes(first))

@@ -6,10 +6,11 @@ import type { Host } from '../host/host.ts';
 import { compareBytes } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
 import { didYouMean } from '../model/spelling.ts';
-import { fixedWorld } from '../model/world.ts';
+import { fixedWorld, type World } from '../model/world.ts';
 import type { Config } from '../targets/config.ts';
 import { loadTarget } from '../targets/load.ts';
 import type { TargetOptions } from '../targets/options.ts';
+import type { Target } from '../targets/target.ts';
 import { type Draft, type Finding, isSilenced, SEVERITIES, type Severity, toFinding } from './finding.ts';
 import { NoEffect, type Removable } from './no-effect.ts';
 import type { Rule, Scope, Survey } from './rule.ts';
@@ -24,6 +25,8 @@ export interface LintOptions {
   /** Adds the rules for chart authors. */
   readonly forAuthors?: boolean;
   readonly showSecrets?: boolean;
+  /** The target where the caller has it already, such as with a cluster's values and `lookup`. */
+  readonly loaded?: { readonly target: Target; readonly world: World };
 }
 
 export interface LintResult {
@@ -54,11 +57,11 @@ function levelsOf({ rules }: Config, forAuthors: boolean): Map<Rule, Severity> {
 export async function lint(
   targetOptions: TargetOptions,
   host: Host,
-  { level = 'warning', forAuthors = false, showSecrets }: LintOptions = {},
+  { level = 'warning', forAuthors = false, showSecrets, loaded }: LintOptions = {},
 ): Promise<LintResult> {
-  const world = fixedWorld();
+  const world = loaded?.world ?? fixedWorld();
   const options = { ...targetOptions, world, acceptsAllOff: true };
-  const target = await loadTarget(options, host);
+  const target = loaded?.target ?? (await loadTarget(options, host));
   const levels = levelsOf(target.config, forAuthors);
   const isReported = ({ severity }: { severity: Severity }) =>
     SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(level);

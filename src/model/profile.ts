@@ -46,6 +46,10 @@ export interface HelmProfile {
   readonly buildInfo: Readonly<Record<string, string>>;
   /** The built-in API versions that not every profile has. */
   readonly ownApiVersions: readonly string[];
+
+  // Clusters
+  /** Objects are sent with server-side apply, which refuses two list items with one key. */
+  readonly appliesOnServer: boolean;
 }
 
 export const HELM_PROFILES = {
@@ -82,6 +86,9 @@ export const HELM_PROFILES = {
       'scheduling.k8s.io/v1alpha1',
       'storagemigration.k8s.io/v1alpha1',
     ],
+
+    // Clusters
+    appliesOnServer: false,
   },
   '4': {
     version: '4.2.0',
@@ -117,6 +124,9 @@ export const HELM_PROFILES = {
       KubeClientVersion: 'v1.36',
     },
     ownApiVersions: ['scheduling.k8s.io/v1alpha2', 'storagemigration.k8s.io/v1beta1'],
+
+    // Clusters
+    appliesOnServer: true,
   },
 } as const satisfies Record<string, HelmProfile>;
 

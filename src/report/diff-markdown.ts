@@ -1,4 +1,4 @@
-import type { DiffOutline, Entry, Row } from './diff-outline.ts';
+import { type DiffOutline, type Entry, LOST_TITLE, type Row } from './diff-outline.ts';
 import { clip, plural, printable } from './text.ts';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
@@ -43,7 +43,7 @@ function patchBlock(rows: readonly Row[]): string {
 
 /** For a pull-request comment. `failures` are one line each. */
 export function diffMarkdown(
-  { summary, dead, dangers, sections, folded }: DiffOutline,
+  { summary, lost = [], dead, dangers, sections, folded }: DiffOutline,
   failures: readonly string[],
 ): string {
   const blocks = [
@@ -52,6 +52,7 @@ export function diffMarkdown(
       'Could not be rendered',
       failures.map((what) => ({ where: '', what, details: [] })),
     ),
+    ...entryList(LOST_TITLE, lost),
     ...entryList('Overrides that had an effect and now have none', dead),
     ...entryList('Dangerous changes', dangers),
     ...sections.map(({ causes, rows }) => `${causes.map(entryText).join('  \n')}\n\n${patchBlock(rows)}`),

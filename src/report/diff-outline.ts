@@ -6,12 +6,16 @@ import { inlineValue, plural, sourceOf } from './text.ts';
 /** What a diff says, in the order and words that the terminal and Markdown share. Nothing in it is escaped yet. */
 export interface DiffOutline {
   readonly summary: string;
+  /** Only against a cluster: the values that are there and in no file. */
+  readonly lost?: readonly Entry[];
   readonly dead: readonly Entry[];
   readonly dangers: readonly Entry[];
   readonly sections: readonly { readonly causes: readonly Entry[]; readonly rows: readonly Row[] }[];
   /** One sentence on what was folded away. */
   readonly folded: string | undefined;
 }
+
+export const LOST_TITLE = 'In the cluster, in no file, and about to be lost';
 
 export interface Entry {
   readonly where: string;

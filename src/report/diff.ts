@@ -1,4 +1,4 @@
-import type { DiffOutline, Entry, Row } from './diff-outline.ts';
+import { type DiffOutline, type Entry, LOST_TITLE, type Row } from './diff-outline.ts';
 import type { Style } from './style.ts';
 import { clip, paragraphs, printable, widthOf } from './text.ts';
 
@@ -27,12 +27,13 @@ function rowLine({ mark, text, depth }: Row, style: Style): string {
   return indent + color(`${mark} ${depth === 2 ? printable(text) : clip(text, 3 * style.width)}`);
 }
 
-export function diffText({ summary, dead, dangers, sections, folded }: DiffOutline, style: Style): string {
+export function diffText({ summary, lost = [], dead, dangers, sections, folded }: DiffOutline, style: Style): string {
   const warning = (title: string, entries: readonly Entry[]) =>
     entries.length > 0
       ? [style.bold(style.red(title)), ...entries.flatMap((entry) => entryLines(entry, '  ', style))]
       : [];
   return paragraphs([
+    warning(LOST_TITLE, lost),
     warning('Overrides that had an effect and now have none', dead),
     warning('Dangerous changes', dangers),
     ...sections.map(({ causes, rows }) => [

@@ -53,7 +53,10 @@ export interface KubeVersion {
   readonly minor: string;
 }
 
-export function kubeVersionOf({ kubeVersion, profile }: RenderSettings): KubeVersion {
+export function kubeVersionOf({ kubeVersion, cluster, profile }: RenderSettings): KubeVersion {
+  // Helm takes a cluster's word as it is, with a suffix such as -eks-1 or a minor version of 31+.
+  if (cluster)
+    return { full: cluster.gitVersion, plain: cluster.gitVersion, major: cluster.major, minor: cluster.minor };
   const text = kubeVersion || profile.defaultKubeVersion;
   const numbers = /^\s*v?((?:0|[1-9]\d*)(?:\.\d+)+).*$/.exec(text)?.[1]?.split('.').map(BigInt);
   if (!numbers)
@@ -86,7 +89,7 @@ function helmVersionObject({ buildInfo }: HelmProfile): Value {
 }
 
 export function capabilitiesObject(settings: RenderSettings): Value {
-  const { profile, apiVersions = [] } = settings;
+  const { profile, cluster, apiVersions = [] } = settings;
   const versionSet: GoType = {
     name: `${profile.valuesPackage}.VersionSet`,
     kind: 'slice',
@@ -99,10 +102,12 @@ export function capabilitiesObject(settings: RenderSettings): Value {
   };
   return new GoStruct(type, {
     KubeVersion: kubeVersionObject(kubeVersionOf(settings), profile),
-    APIVersions: typedList(versionSet, [
-      ...remembered(builtIn, profile, () => builtInApiVersions(profile)),
-      ...apiVersions,
-    ]),
+    APIVersions: typedList(
+      versionSet,
+      cluster
+        ? [...cluster.apiVersions]
+        : [...remembered(builtIn, profile, () => builtInApiVersions(profile)), ...apiVersions],
+    ),
     HelmVersion: helmVersionObject(profile),
   });
 }

@@ -9,9 +9,12 @@ import { FileMap } from './files.ts';
 import { viewAs } from './map-view.ts';
 import { valuesType } from './values.ts';
 
-function releaseObject({ name, namespace, settings: { isUpgrade = false } }: Release, traced: boolean): GoMap {
+function releaseObject(
+  { name, namespace, settings: { isUpgrade = false, revision = 1 } }: Release,
+  traced: boolean,
+): GoMap {
   const identity = { Name: name, Namespace: namespace, Service: 'Helm' };
-  const object = GoMap.of({ ...identity, IsUpgrade: isUpgrade, IsInstall: !isUpgrade, Revision: int(1) });
+  const object = GoMap.of({ ...identity, IsUpgrade: isUpgrade, IsInstall: !isUpgrade, Revision: int(revision) });
   if (traced) {
     object.traces = new Map(
       [...object.keys()].map((key) => [key, input(key in identity ? 'release' : 'upgrade', `.Release.${key}`)]),

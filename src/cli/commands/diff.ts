@@ -7,6 +7,7 @@ import { fixedWorld } from '../../model/world.ts';
 import { diffText } from '../../report/diff.ts';
 import { diffMarkdown } from '../../report/diff-markdown.ts';
 import { outlineOf } from '../../report/diff-outline.ts';
+import { liveOutline } from '../../report/live.ts';
 import { jsonText } from '../../report/text.ts';
 import type { ExitStatus, Invocation } from '../command.ts';
 import { printProblem } from '../failures.ts';
@@ -20,14 +21,21 @@ const FORMATS = ['text', 'json', 'markdown'] as const;
 export async function run(invocation: Invocation): Promise<ExitStatus> {
   const second = secondArguments(invocation);
   const args = second ?? invocation;
-  const { base, ignore = [], valuesOnly, showSecrets } = args.options;
+  const { base, ignore = [], valuesOnly, showSecrets, live } = args.options;
   outputFormat(args, FORMATS);
-  if (!second && typeof base !== 'string') {
+  if (live && (second || base)) throw new FathomError('--live cannot be combined with --base, --vs or --with');
+  if (!second && typeof base !== 'string' && !live) {
     throw new FathomError('diff needs something to compare with', {
       hint: 'Add --base REV, --vs ARGS..., --with ARGS... or --live.',
     });
   }
   const ignored = (ignore as string[]).map(parseIgnored);
+  const shown = { ignored, valuesOnly: valuesOnly === true, showSecrets: showSecrets === true };
+  if (live) {
+    const diff = await (await import('./diff-live.ts')).compareWithLive(invocation, shown);
+    const status = printDiff(diff, args, liveOutline(diff, args.options.all === true));
+    return status === 0 && diff.lostValues.length > 0 ? 1 : status;
+  }
   const world = fixedWorld();
   const sides = onBoth({ before: invocation, after: args }, (side) => ({
     ...targetOptions(side),
@@ -38,21 +46,15 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
     sides.before.environment !== sides.after.environment ||
     String(sides.before.cluster) !== String(sides.after.cluster);
   const targets = await loadSides(sides, base as string | undefined, invocation.host);
-  return printDiff(
-    diffTargets(targets, {
-      ignored,
-      world,
-      isAcrossDeployments,
-      valuesOnly: valuesOnly === true,
-      showSecrets: showSecrets === true,
-    }),
-    args,
-  );
+  return printDiff(diffTargets(targets, { ...shown, world, isAcrossDeployments }), args);
 }
 
-export function printDiff(diff: Diff, args: Arguments): ExitStatus {
+export function printDiff(
+  diff: Diff,
+  args: Arguments,
+  outline = outlineOf(diff, args.options.all === true),
+): ExitStatus {
   const format = outputFormat(args, FORMATS);
-  const outline = outlineOf(diff, args.options.all === true);
   const failures = diff.failures.map(({ id, side, problem }) => ({ name: `${id} (${side})`, problem }));
   if (format === 'json') writeTo(1, jsonText(diff));
   else if (format === 'text') writeTo(1, diffText(outline, terminalStyle('stdout', args.options)));

@@ -1,6 +1,5 @@
 import type { Value } from '../../model/value.ts';
 import { formatKey } from '../../values/key-path.ts';
-import type { Analysis } from '../analysis.ts';
 import type { Field, Manifest } from '../manifest.ts';
 import { toPlain } from '../plain.ts';
 import { MASK } from '../secrets/covers.ts';
@@ -8,7 +7,7 @@ import type { Evidence } from './attribution.ts';
 import { dangerOfField, dangerOfRemoval, dangerOfRename, noiseOf } from './classify.ts';
 import { compareValues, type Difference, differingRuns, type Step } from './compare-values.ts';
 import { type IgnoredField, withoutIgnored } from './ignore.ts';
-import { contentOf, otherNamespace, shownValue } from './objects.ts';
+import { contentOf, otherNamespace, type Printed, shownValue } from './objects.ts';
 import type { Pair } from './pairing.ts';
 import { type Change, onBoth, SIDES, type SideName, type Sides } from './types.ts';
 
@@ -52,12 +51,12 @@ function comparedContent(manifest: Manifest, ignored: readonly IgnoredField[]): 
 /** How one object differs between two renders. */
 export function objectChanges(
   pair: Pair<Manifest>,
-  analyses: Sides<Analysis | undefined>,
+  analyses: Sides<Printed | undefined>,
   ignored: readonly IgnoredField[],
 ): Finding[] {
   const contents = onBoth(pair, (manifest) => manifest && comparedContent(manifest, ignored));
   const sides = SIDES.filter((side) => contents[side] !== undefined);
-  if (sides.length === 2) return fieldChanges(pair as Sides<Manifest>, contents, analyses as Sides<Analysis>);
+  if (sides.length === 2) return fieldChanges(pair as Sides<Manifest>, contents, analyses as Sides<Printed>);
   return sides.map((side): Finding => {
     const manifest = pair[side]!;
     const { start = 0, end = manifest.document.text.length } = manifest.root ?? {};
@@ -73,7 +72,7 @@ export function objectChanges(
 function fieldChanges(
   manifests: Sides<Manifest>,
   contents: Sides<Value | undefined>,
-  analyses: Sides<Analysis>,
+  analyses: Sides<Printed>,
 ): Finding[] {
   const covers = onBoth(manifests, (manifest, side) => analyses[side].secrets.coversOf(manifest));
   const resource = manifests.after.shownResource(covers.after);

@@ -11,8 +11,11 @@ import { applyCovers, type Cover, MASK } from '../secrets/covers.ts';
 import { type Pair, pairUp } from './pairing.ts';
 import { onBoth, type Sides } from './types.ts';
 
+/** All that a comparison of objects needs, which a release stored in a cluster has too. */
+export type Printed = Pick<Analysis, 'release' | 'manifests' | 'secrets'>;
+
 /** A file of CRDs is printed whole, but holds an object in each document. */
-export function objectsOf(analysis: Analysis | undefined): Manifest[] {
+export function objectsOf(analysis: Printed | undefined): Manifest[] {
   return (analysis?.manifests ?? []).flatMap((manifest) => {
     const { role, name, source, text, spans } = manifest.document;
     if (role !== 'crd') return [manifest];
@@ -34,13 +37,13 @@ export function contentOf({ root, document }: Manifest): Value {
 }
 
 /** The namespace that an object names, unless it is the release's own. */
-export function otherNamespace(manifest: Manifest, { release }: Analysis): string {
+export function otherNamespace(manifest: Manifest, { release }: Printed): string {
   const node = manifest.field(['metadata', 'namespace'])?.node;
   return node?.kind === 'scalar' && node.text !== release.namespace ? node.text : '';
 }
 
 /** The pairs of objects whose texts differ. What is left of one template's objects on both sides was renamed. */
-export function changedObjects(analyses: Sides<Analysis | undefined>): Pair<Manifest>[] {
+export function changedObjects(analyses: Sides<Printed | undefined>): Pair<Manifest>[] {
   const objects = onBoth(analyses, objectsOf);
   const owners = new Map([
     ...objects.before.map((object) => [object, analyses.before!] as const),

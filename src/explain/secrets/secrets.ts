@@ -55,7 +55,7 @@ const isMaskable = (value: Value): boolean =>
 const HOLDS_VALUES = /^kind: *["']?Application/m;
 
 /** An Application's file holds values, which no trace marks while it is only another Application's manifest. */
-function coversByName(text: string): Cover[] {
+export function coversByName(text: string): Cover[] {
   const source = { name: '', text };
   return maskSource(source, []).flatMap((masked, i) => {
     const line = lineText(source, i + 1);
@@ -151,11 +151,15 @@ export class MaskedSecrets implements Secrets {
   }
 }
 
-/** Masks these secrets wherever a text holds them: as they are, in base64 or quoted. */
-export function scrubberOf(secrets: readonly string[]): (text: string) => string {
-  const forms = secrets
+/** How a text may hold these secrets: as they are, in base64 or quoted. Longest first. */
+export const secretForms = (secrets: readonly string[]): string[] =>
+  secrets
     .filter((secret) => secret.length >= SHORTEST_SCRUBBED)
     .flatMap((secret) => [secret, Buffer.from(secret).toString('base64'), JSON.stringify(secret).slice(1, -1)])
     .sort((a, b) => b.length - a.length);
+
+/** Masks these secrets wherever a text holds them. */
+export function scrubberOf(secrets: readonly string[]): (text: string) => string {
+  const forms = secretForms(secrets);
   return (text) => forms.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
 }

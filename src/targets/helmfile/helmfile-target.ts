@@ -125,6 +125,11 @@ async function load(options: TargetOptions, host: Host): Promise<Releases> {
           ...identity,
           ...(await assemble(release, helmfile, flagLayers)),
           settings,
+          destination: {
+            kubeContext: release.kubeContext || helmfile.environment.kubeContext,
+            namespace: release.namespace,
+            reusesValues: (release.spec.reuseValues ?? helmfile.spec.helmDefaults?.reuseValues)?.isOn ?? false,
+          },
           upstream: lineageOf(helmfile.tree),
         });
       } catch (error) {

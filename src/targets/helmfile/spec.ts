@@ -30,7 +30,7 @@ const hook = record(
 );
 
 const DEPLOYMENT_FIELDS = `verify keyring wait waitRetries waitForJobs timeout recreatePods force atomic cleanupOnFail
-  forceConflicts historyMax createNamespace reuseValues disableValidation disableOpenAPIValidation skipRefresh
+  forceConflicts historyMax createNamespace disableValidation disableOpenAPIValidation skipRefresh
   postRendererArgs cascade suppressOutputLineRegex disableAutoDetectedKubeVersionForDiff deleteWait deleteTimeout
   syncReleaseLabels takeOwnership trackMode`;
 
@@ -40,6 +40,7 @@ const DEFAULTED_FIELDS = {
   devel: flag,
   skipDeps: flag,
   skipSchemaValidation: flag,
+  reuseValues: flag,
   enableDNS: flag,
   postRenderer: text,
   insecureSkipTLSVerify: flag,

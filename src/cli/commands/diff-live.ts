@@ -1,0 +1,30 @@
+import type { DiffOptions } from '../../explain/diff/diff.ts';
+import { type LiveOptions, upgradesOf } from '../../explain/live/deployment.ts';
+import { diffLive, type LiveDiff } from '../../explain/live/live-diff.ts';
+import { FathomError } from '../../model/errors.ts';
+import { fixedWorld } from '../../model/world.ts';
+import { liveNotices } from '../../report/live.ts';
+import { printable } from '../../report/text.ts';
+import { loadTarget } from '../../targets/load.ts';
+import type { Invocation } from '../command.ts';
+import { targetOptions } from '../target-options.ts';
+
+/** The options of a command that reads from a cluster. `honoured` are as for `targetOptions`. */
+export function liveOptions(invocation: Invocation, honoured: readonly string[] = []): LiveOptions {
+  const options = targetOptions(invocation, ['reuseValues', 'resetThenReuseValues', 'dryRun', ...honoured]);
+  return { ...options, world: fixedWorld() };
+}
+
+export function notifyOfState({ live }: LiveDiff, { host }: Invocation): void {
+  for (const notice of live.flatMap(liveNotices)) host.notify(printable(notice));
+}
+
+export async function compareWithLive(invocation: Invocation, diffOptions: DiffOptions): Promise<LiveDiff> {
+  const { host } = invocation;
+  const options = liveOptions(invocation);
+  if (options.offline) throw new FathomError('--live reads from a cluster, which --offline forbids');
+  const target = await loadTarget({ ...options, acceptsAllOff: true }, host);
+  const diff = diffLive(target, await upgradesOf(target, options, host), diffOptions);
+  notifyOfState(diff, invocation);
+  return diff;
+}

@@ -1,0 +1,37 @@
+/** The user's own Helm, which alone changes a cluster. */
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { FathomError } from '../../model/errors.ts';
+import type { Host } from '../host.ts';
+import { runProgram } from '../run-program.ts';
+
+const programOf = ({ env }: Host): string => env.HELM_BIN || 'helm';
+
+export function helmMajorVersion(host: Host): string {
+  const call = { folder: host.files.workingFolder, env: host.env };
+  const major = /^v?(\d+)\./m.exec(runProgram(programOf(host), ['version', '--short'], call))?.[1];
+  if (major) return major;
+  throw new FathomError(`cannot tell the version of ${programOf(host)}`, { hint: 'Give it with --helm-version.' });
+}
+
+/** Gives Helm's exit status, or what a shell would for a signal. Without `input`, Helm reads our own stdin. */
+export async function runHelm(args: readonly string[], host: Host, input: Uint8Array | undefined): Promise<number> {
+  const child = spawn(programOf(host), args, {
+    env: host.env,
+    stdio: [input ? 'pipe' : 'inherit', 'inherit', 'inherit'],
+  });
+  child.stdin?.on('error', () => {}).end(input);
+  // Helm must get to mark the release as failed, or it stays pending and blocks the next upgrade.
+  const signals = ['SIGINT', 'SIGTERM'] as const;
+  const passOn = (signal: NodeJS.Signals) => child.kill(signal);
+  for (const signal of signals) process.on(signal, passOn);
+  try {
+    const [status, signal] = await once(child, 'exit');
+    return status ?? 128 + constants.signals[signal as NodeJS.Signals];
+  } catch (error) {
+    throw new FathomError(`cannot run ${programOf(host)}: ${(error as Error).message}`);
+  } finally {
+    for (const signal of signals) process.off(signal, passOn);
+  }
+}
