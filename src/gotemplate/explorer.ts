@@ -1,8 +1,8 @@
-import { dependenciesOf, leavesOf } from '../model/dependencies.ts';
+import { dependenciesOf, unseenLeaves } from '../model/dependencies.ts';
 import { FathomError } from '../model/errors.ts';
 import type { Place } from '../model/source.ts';
 import { placeInSpan } from '../model/spans.ts';
-import type { CallChain, Condition, Leaf, Trace } from '../model/trace.ts';
+import { type CallChain, type Condition, joinAll, type Leaf, type Trace } from '../model/trace.ts';
 import type { PrivateDefines } from './execution.ts';
 import type { Frame } from './frame.ts';
 import type { SkippedBranch } from './trace-log.ts';
@@ -85,10 +85,13 @@ export class Explorer {
     } catch (error) {
       if (!(error instanceof FathomError || error instanceof RangeError)) throw error;
     }
-    for (const span of frame.spans.spans) {
-      for (const leaf of dependenciesOf(span.from).from) namedReads.add(leaf);
-      const place = placeInSpan(span, span.start) ?? blockedBy.at(-1)!.place;
-      for (const leaf of [...leavesOf(span.from), ...leavesOf(span.when)]) if (!reads.has(leaf)) reads.set(leaf, place);
+    const { spans } = frame.spans;
+    for (const leaf of dependenciesOf(joinAll(spans.map(({ from }) => from))).from) namedReads.add(leaf);
+    const seen = new Set<Trace>();
+    for (const span of spans) {
+      for (const leaf of unseenLeaves([span.from, span.when], seen)) {
+        if (!reads.has(leaf)) reads.set(leaf, placeInSpan(span, span.start) ?? blockedBy.at(-1)!.place);
+      }
     }
     return { file, blockedBy, reads, namedReads, text: frame.text, unmet };
   }

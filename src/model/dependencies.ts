@@ -36,6 +36,12 @@ export function leavesOf(trace: Trace | undefined): Leaf[] {
   return [...new Set([...from, ...when])];
 }
 
+/** The same for many traces in turn, without going through what they share more than once. */
+export function unseenLeaves(traces: readonly (Trace | undefined)[], seen: Set<Trace>): Set<Leaf> {
+  const pending = traces.filter((trace) => trace !== undefined);
+  return collectLeaves(pending, pending, undefined, seen);
+}
+
 /** The leaves that are in a value, also by way of computed layers. */
 export function dataBehind(trace: Trace | undefined): Leaf[] {
   const leaves = new Set(dependenciesOf(trace).from);
@@ -46,9 +52,13 @@ export function dataBehind(trace: Trace | undefined): Leaf[] {
 }
 
 /** Walks `pending` to its end, without recursion: a loop can make a graph as deep as its count. */
-function collectLeaves(pending: Trace[], guards: Trace[], conditions: Set<Condition>): Set<Leaf> {
+function collectLeaves(
+  pending: Trace[],
+  guards: Trace[],
+  conditions: Set<Condition> | undefined,
+  seen = new Set<Trace>(),
+): Set<Leaf> {
   const leaves = new Set<Leaf>();
-  const seen = new Set<Trace>();
   for (const trace of pending) {
     if (isLeaf(trace)) leaves.add(trace);
     else if (!seen.has(trace)) {
@@ -58,7 +68,7 @@ function collectLeaves(pending: Trace[], guards: Trace[], conditions: Set<Condit
         if (trace.data) pending.push(trace.data);
         guards.push(trace.when);
       } else if (trace.kind === 'condition') {
-        conditions.add(trace);
+        conditions?.add(trace);
         if (trace.test) guards.push(trace.test);
         if (trace.outer) guards.push(trace.outer);
       } else {
