@@ -29,6 +29,15 @@ await build({
   footer: { js: '})' },
 });
 
+await build({
+  entryPoints: { page: 'src/ui/page/main.tsx' },
+  outdir: 'dist',
+  bundle: true,
+  minify: true,
+  target: 'es2022',
+  logLevel: 'warning',
+});
+
 const node = (...args) => execFileSync(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
 // A first run leaves the code cache, and one that does more leaves a better one.
 const warmUp = ['warm', 'scripts/warm-up', '-f', 'scripts/warm-up/values.yaml', '--set', 'name=hot', '--include-crds'];

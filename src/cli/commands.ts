@@ -128,6 +128,20 @@ export const COMMANDS: readonly Command[] = [
     load: () => import('./commands/diff.ts'),
   },
   {
+    name: 'ui',
+    usage: '[NAME] TARGET',
+    summary: 'Explore the layers, the values and the manifests in a browser',
+    examples: ['fathom ui ./chart -f prod.yaml', 'fathom ui -e prod --out report.html'],
+    flags: [
+      { name: 'port', value: 'NUMBER', help: 'listen on this port of 127.0.0.1 (default: a free one)' },
+      { name: 'no-open', help: 'only print the address' },
+      { name: 'out', value: 'FILE', help: 'write one read-only HTML file instead' },
+      SHOW_SECRETS,
+    ],
+    shared: TARGET_FLAGS,
+    load: () => import('./commands/ui.ts'),
+  },
+  {
     name: 'validate',
     usage: '[NAME] TARGET',
     summary: 'Check whether Kubernetes would accept the manifests',

@@ -102,7 +102,11 @@ export function whyField(analysis: Analysis, query: string): FieldAnswer | undef
   };
 }
 
-export function describeField({ merged, rendering, secrets }: Analysis, manifest: Manifest, field: Field) {
+export function describeField(
+  { merged, rendering, secrets }: Analysis,
+  manifest: Manifest,
+  field: Pick<Field, 'start' | 'end'>,
+) {
   const { text, spans, source } = manifest.document;
   const parts = spansOfLine(spans!.spans, text, field.start, field.end + (text[field.end] === ' ' ? 1 : 0));
   const lead = parts.find((span) => span.end > span.start);

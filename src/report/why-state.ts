@@ -11,7 +11,7 @@ const MOST_WAYS = 6;
 const MOST_REACHES = 6;
 const MOST_KEYS = 3;
 
-function stateReasonLines(reason: StateReason, style: Style): string[] {
+export function stateReasonLines(reason: StateReason, style: Style): string[] {
   const at = (lead: string) => ('template' in reason ? placeLines(`${lead} at `, reason.template, '  ', style) : []);
   switch (reason.kind) {
     case 'switches-release':
@@ -62,7 +62,7 @@ function wayLines(
   ];
 }
 
-const releaseLines = ({ id, through, reasons }: StateInRelease, style: Style, layout: WhyLayout): string[] => [
+export const releaseLines = ({ id, through, reasons }: StateInRelease, style: Style, layout: WhyLayout): string[] => [
   style.bold(`Release ${printable(id)}`),
   ...some(reasons, MOST_WAYS, layout, (reason) => stateReasonLines(reason, style)),
   ...some(through, MOST_WAYS, layout, (way) => wayLines(way, style, layout)),

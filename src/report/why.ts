@@ -72,7 +72,7 @@ export function reachLines(reach: Reach, isNewResource: boolean, style: Style): 
   ];
 }
 
-const ignoredLines = ({ reason, hiddenBy, ...at }: IgnoredEntry, style: Style): string[] => [
+export const ignoredLines = ({ reason, hiddenBy, ...at }: IgnoredEntry, style: Style): string[] => [
   `  ${style.cyan(fileAndLine(at))}`,
   `    ${style.yellow(reason)}${hiddenBy ? `  ${style.cyan(fileAndLine(hiddenBy))}` : ''}`,
 ];

@@ -1,0 +1,73 @@
+import type { Analysis } from '../explain/analysis.ts';
+import { cite } from '../explain/citation.ts';
+import { deadOverrides } from '../explain/diff/dead-overrides.ts';
+import { diffAnalyses, groupByCause } from '../explain/diff/diff.ts';
+import { onBoth, type Sides } from '../explain/diff/types.ts';
+import { toPlain } from '../explain/plain.ts';
+import { visitEntries } from '../explain/value-tree.ts';
+import { compareBytes } from '../model/bytes.ts';
+import { hasEntries } from '../model/entry-trace.ts';
+import { lazyPackage } from '../model/lazy.ts';
+import { type DiffOutline, outlineOf } from '../report/diff-outline.ts';
+import { clip, inlineValue, sourceOf } from '../report/text.ts';
+import { formatKey } from '../values/key-path.ts';
+import type { Changes, KeyRow, LineRange } from './protocol.ts';
+import { documentText } from './release-view.ts';
+
+const diff = lazyPackage<typeof import('diff')>('diff');
+
+const LONGEST_CELL = 120;
+const MOST_MARKED_EDITS = 2000;
+
+export function outlineBetween(analyses: Sides<Analysis>, isAcrossDeployments: boolean): DiffOutline {
+  const changes = diffAnalyses(analyses, { isAcrossDeployments });
+  const dead = isAcrossDeployments
+    ? []
+    : deadOverrides(
+        analyses,
+        changes.map(({ change }) => change),
+      );
+  const releases = { compared: 1, rendered: 1, changed: [] };
+  return outlineOf({ releases, groups: groupByCause(changes), deadOverrides: dead, failures: [] }, true);
+}
+
+/** What an edit does: the diff with its causes, and the lines of the new manifests that are new. */
+export function changesBetween(analyses: Sides<Analysis>): Changes {
+  const texts = onBoth(analyses, ({ manifests, secrets }) => manifests.map((each) => documentText(each, secrets)));
+  const unchanged = new Set(texts.before);
+  const lines = analyses.after.manifests.flatMap(({ resource }, document): LineRange[] => {
+    if (unchanged.has(texts.after[document]!)) return [];
+    const now = texts.after[document]!.split('\n');
+    const old = texts.before[analyses.before.manifests.findIndex((each) => each.resource === resource)];
+    const runs = old && diff().diffArrays(old.split('\n'), now, { maxEditLength: MOST_MARKED_EDITS });
+    if (!runs) return [{ document, first: 1, last: now.length }];
+    let last = 0;
+    return runs.flatMap(({ added, removed, count }) => {
+      if (!removed) last += count;
+      return added ? [{ document, first: last - count + 1, last }] : [];
+    });
+  });
+  return { outline: outlineBetween(analyses, false), lines };
+}
+
+type Cell = NonNullable<KeyRow['cells'][number]>;
+export type Column = Map<string, { readonly identity: string; readonly cell: Cell }>;
+
+/** Each scalar of a release's values. Secrets are compared as they are, and shown masked. */
+export function columnOf({ merged, secrets }: Analysis): Column {
+  const column: Column = new Map();
+  visitEntries(merged?.values, ({ path, value, origin }) => {
+    if (!origin || hasEntries(value)) return;
+    const citation = cite(origin, secrets);
+    const shown = clip(inlineValue(citation.value), LONGEST_CELL);
+    const cell = { shown, source: sourceOf(citation), isDefault: citation.layer.endsWith('defaults') };
+    column.set(formatKey(path), { identity: JSON.stringify(toPlain(value)), cell });
+  });
+  return column;
+}
+
+export const differingKeys = (columns: readonly Column[]): KeyRow[] =>
+  [...new Set(columns.flatMap((column) => [...column.keys()]))]
+    .filter((key) => new Set(columns.map((column) => column.get(key)?.identity)).size > 1)
+    .sort(compareBytes)
+    .map((key) => ({ key, cells: columns.map((column) => column.get(key)?.cell ?? null) }));

@@ -1,0 +1,88 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { Overview } from '../protocol.ts';
+import { isStatic, useAnswer, useSaves } from './api.ts';
+import { Fleet } from './fleet.tsx';
+import { Empty, ProblemBox } from './notices.tsx';
+import { ReleasePage } from './release-page.tsx';
+import { type Go, useRoute } from './route.ts';
+import { useShortcuts } from './shortcuts.ts';
+
+export function App() {
+  const [route, go] = useRoute();
+  const saves = useSaves();
+  const { answer, problem } = useAnswer('overview', {}, saves);
+  const [overview, setOverview] = useState<Overview>();
+  useEffect(() => answer && setOverview(answer), [answer]);
+  const isFleet = overview !== undefined && overview.releases.length + overview.problems.length !== 1;
+  const release = isFleet ? route.release : overview?.releases[0]?.id;
+  useShortcuts(isFleet ? { f: () => go({}) } : {});
+  useEffect(() => {
+    document.title = [isFleet && release, overview?.title, 'Fathom'].filter(Boolean).join(' · ');
+  }, [release, overview]);
+
+  const heading = (
+    <>
+      <span class="brand">
+        <svg viewBox="0 0 16 16" aria-hidden="true">
+          <path d="M1 3h14M3 8h10M6 13h4" />
+        </svg>
+        Fathom
+      </span>
+      {overview && <Trail overview={overview} release={release} isFleet={isFleet} go={go} />}
+      {isStatic && <span class="tag">read-only report</span>}
+    </>
+  );
+  if (overview && release !== undefined)
+    return <ReleasePage key={release} {...{ release, route, go, saves, heading }} trailer={<ThemeSwitch />} />;
+  return (
+    <div class="page">
+      <header>
+        {heading}
+        <span class="spacer" />
+        <ThemeSwitch />
+      </header>
+      {problem && <ProblemBox problem={problem} />}
+      {overview ? <Fleet {...{ overview, route, go, saves }} /> : !problem && <Empty>Loading…</Empty>}
+    </div>
+  );
+}
+
+function Trail({ overview, release, isFleet, go }: { overview: Overview; release?: string; isFleet: boolean; go: Go }) {
+  const { title, releases } = overview;
+  if (!isFleet || release === undefined) return <span class="trail">{isFleet ? title : `${title} / ${release}`}</span>;
+  const groups = [...new Set(releases.map(({ group }) => group))];
+  return (
+    <nav class="trail">
+      <button type="button" class="link" title="All releases (f)" onClick={() => go({})}>
+        {title}
+      </button>
+      /
+      <select aria-label="Release" value={release} onChange={(event) => go({ release: event.currentTarget.value })}>
+        {groups.map((group) => (
+          <optgroup key={group} label={group}>
+            {releases
+              .filter((card) => card.group === group)
+              .map(({ id, app }) => (
+                <option key={id} value={id}>
+                  {group ? `${group} / ${app}` : app}
+                </option>
+              ))}
+          </optgroup>
+        ))}
+      </select>
+    </nav>
+  );
+}
+
+function ThemeSwitch() {
+  const toggle = () => {
+    const { dataset } = document.documentElement;
+    const isDark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+    dataset.theme = isDark ? 'light' : 'dark';
+  };
+  return (
+    <button type="button" class="button" aria-label="Light or dark" title="Light or dark" onClick={toggle}>
+      ◐
+    </button>
+  );
+}

@@ -1,0 +1,54 @@
+import type { ComponentChildren } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { Empty, ProblemBox } from './notices.tsx';
+import { ReleaseModel } from './release-model.ts';
+import type { Go, Route } from './route.ts';
+import { useShortcuts } from './shortcuts.ts';
+import { useWhatIf } from './use-what-if.ts';
+import { plural } from './words.ts';
+import { Workbench } from './workbench.tsx';
+
+interface Props {
+  readonly release: string;
+  readonly route: Route;
+  readonly go: Go;
+  readonly saves: number;
+  readonly heading: ComponentChildren;
+  readonly trailer: ComponentChildren;
+}
+
+export function ReleasePage({ release, route, go, saves, heading, trailer }: Props) {
+  const whatIf = useWhatIf(release, saves);
+  const { view, problem, drafts, reset } = whatIf;
+  const model = useMemo(() => view && new ReleaseModel(view), [view]);
+  const [isSearching, setSearching] = useState(false);
+  useShortcuts({ '/': () => setSearching(true) });
+  const edited = new Set([...(view?.edited ?? []), ...drafts.keys()]).size;
+  return (
+    <div class="page">
+      <header>
+        {heading}
+        <span class="spacer" />
+        {edited > 0 && (
+          <span class="what-if">
+            What-if in {plural(edited, 'file')}, not saved
+            <button type="button" class="link" onClick={reset}>
+              Discard
+            </button>
+          </span>
+        )}
+        <button type="button" class="button search" disabled={!model} onClick={() => setSearching(true)}>
+          Search keys and resources <kbd>/</kbd>
+        </button>
+        {trailer}
+      </header>
+      {model ? (
+        <Workbench {...{ model, whatIf, route, go, isSearching }} onSearchEnd={() => setSearching(false)} />
+      ) : problem ? (
+        <ProblemBox problem={problem} />
+      ) : (
+        <Empty>Rendering…</Empty>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,105 @@
+import type { Analysis } from '../explain/analysis.ts';
+import type { Manifest } from '../explain/manifest.ts';
+import { describeFailure } from '../explain/problem.ts';
+import { applyCovers } from '../explain/secrets/covers.ts';
+import type { Secrets } from '../explain/secrets/secrets.ts';
+import { valuesLines } from '../explain/values.ts';
+import { dependenciesOf } from '../model/dependencies.ts';
+import { hasEntries } from '../model/entry-trace.ts';
+import { remembered } from '../model/memo.ts';
+import { lineOf, type Source } from '../model/source.ts';
+import type { Origin, Trace } from '../model/trace.ts';
+import { formatKey } from '../values/key-path.ts';
+import { type Supplier, supplierName, suppliersOf } from './layer-files.ts';
+import type { DocumentMark, KeyId, ReleaseView, TextId, ValueMark } from './protocol.ts';
+
+/** The `---` and `# Source:` lines above each document. */
+export const HEADER_LINES = 2;
+
+/** The line of the page's text that holds an offset of a document. */
+export const lineInDocument = ({ document }: Manifest, offset: number): number =>
+  lineOf({ source: document, offset }) + HEADER_LINES;
+
+export function documentText(manifest: Manifest, secrets: Secrets): string {
+  const { name, text } = manifest.document;
+  return `---\n# Source: ${name}\n${applyCovers(text, secrets.coversOf(manifest)).trimEnd()}`;
+}
+
+export interface ViewContext {
+  intern(text: string): TextId;
+  /** What the user has typed in place of a file. */
+  typed(source: Source): string | undefined;
+  lockOf(supplier: Supplier): string | undefined;
+}
+
+/** All that the three panes show before anything is selected. */
+export function releaseView(analysis: Analysis, context: ViewContext): Omit<ReleaseView, 'id' | 'edited'> {
+  const { merged, rendering, manifests, secrets, failure } = analysis;
+  const keys = new Map<KeyId, number>();
+  const keyIndex = (key: KeyId) => remembered(keys, key, () => keys.size);
+  const suppliers = suppliersOf(analysis);
+  const ranks = new Map(suppliers.map(({ name }, i) => [name, i]));
+
+  const files = suppliers.map((supplier) => {
+    const { name, kind, role, source, flagLines, entries } = supplier;
+    const text = source ? (context.typed(source) ?? secrets.lines(source).join('\n')) : flagLines.join('\n');
+    const marks = entries.map(({ line, key, standing }) => [line, keyIndex(key), standing] as const);
+    return { name, kind, role, text: context.intern(text), marks, lock: context.lockOf(supplier) };
+  });
+
+  const lines = merged && valuesLines(merged.values, secrets);
+  const values = lines && {
+    text: context.intern(lines.map(({ text }) => text).join('\n')),
+    marks: lines.flatMap(({ key, origin }, i): ValueMark[] => {
+      if (key === undefined) return [];
+      const file = origin && ranks.get(origin.file ?? origin.flag!);
+      return [file === undefined ? [i + 1, keyIndex(key)] : [i + 1, keyIndex(key), file]];
+    }),
+  };
+
+  const strongestOf = strongestFinder(ranks);
+  const documents =
+    rendering &&
+    manifests.map((manifest) => ({
+      resource: manifest.shownResource(secrets.coversOf(manifest)),
+      text: context.intern(documentText(manifest, secrets)),
+      marks: [...valuesByLine(manifest, strongestOf)].map(
+        ([line, { origin, rank }]): DocumentMark => [line, keyIndex(formatKey(origin.path)), rank],
+      ),
+    }));
+  return { problem: failure && describeFailure(failure, analysis), keys: [...keys.keys()], files, values, documents };
+}
+
+interface Ranked {
+  readonly origin: Origin;
+  readonly rank: number;
+}
+
+/** A map that several layers add to belongs to none of them, so only scalars count. */
+function strongestFinder(ranks: ReadonlyMap<string, number>): (trace: Trace) => Ranked | null {
+  const known = new Map<Trace, Ranked | null>();
+  return (trace) =>
+    remembered(known, trace, () => {
+      let strongest: Ranked | null = null;
+      for (const origin of trace.kind === 'origin' ? [trace] : dependenciesOf(trace).from) {
+        if (origin.kind !== 'origin' || hasEntries(origin.value)) continue;
+        const rank = ranks.get(supplierName(origin));
+        if (rank !== undefined && (!strongest || rank < strongest.rank)) strongest = { origin, rank };
+      }
+      return strongest;
+    });
+}
+
+function valuesByLine(manifest: Manifest, strongestOf: (trace: Trace) => Ranked | null): Map<number, Ranked> {
+  const lines = new Map<number, Ranked>();
+  const { spans, text } = manifest.document;
+  for (const { start, end, from } of spans?.spans ?? []) {
+    const found = from && strongestOf(from);
+    const printed = found ? text.slice(start, end).trimEnd() : '';
+    if (!found || printed === '') continue;
+    const last = lineInDocument(manifest, start + printed.length - 1);
+    for (let line = lineInDocument(manifest, start + printed.search(/\S/)); line <= last; line++)
+      if (found.rank <= (lines.get(line)?.rank ?? Infinity)) lines.set(line, found);
+  }
+  return lines;
+}

@@ -1,0 +1,120 @@
+/** Edits that exist only in memory. The page sees masked text, so it can neither lose a secret nor learn one. */
+import { dirname, relative, resolve, sep } from 'node:path';
+import { MASK } from '../explain/secrets/covers.ts';
+import { SHORTEST_SCRUBBED } from '../explain/secrets/find-secrets.ts';
+import { SHOWN_SECRETS } from '../explain/secrets/secrets.ts';
+import { toBytes } from '../model/bytes.ts';
+import { FathomError } from '../model/errors.ts';
+import type { FileSystem } from '../model/file-system.ts';
+import { lazyPackage } from '../model/lazy.ts';
+import { displayPath } from '../model/read-source.ts';
+import type { Source } from '../model/source.ts';
+
+const diff = lazyPackage<typeof import('diff')>('diff');
+
+/** A saved file, and its lines as the page was shown them. */
+export interface Original {
+  readonly source: Source;
+  readonly shown: readonly string[];
+}
+
+export interface Edit {
+  readonly original: Original;
+  /** With masks. */
+  readonly typed: string;
+  /** With the secrets behind them. */
+  readonly text: string;
+}
+
+/** What reads a file, a store or a program's output, whose text nothing would mark as secret. */
+const REACHING_OUT =
+  /ref\+\w+:\S*|\{\{(?:(?!\}\}).){0,2000}?\b(?:exec|envExec|readFile|readDir\w*|fetchSecretValue|expandSecretRefs|Files)\b.{0,2000}?\}\}/gs;
+
+export function makeEdit(original: Original, typed: string): Edit {
+  const { source, shown } = original;
+  const real = SHOWN_SECRETS.lines(source);
+  const lines = typed.split('\n');
+  const restored = shown.every((line, i) => line === real[i]) ? lines : unmasked(lines, shown, real);
+  const text = restored.join('\n');
+  const saved = new Set(real.join('\n').match(REACHING_OUT));
+  if (text.match(REACHING_OUT)?.some((call) => !saved.has(call))) {
+    throw new FathomError('a what-if cannot add or change what reads a file, a secret store or a command', {
+      hint: `Make this change in ${source.name} itself; the page reloads when you save.`,
+    });
+  }
+  return { original, typed, text };
+}
+
+function unmasked(lines: readonly string[], shown: readonly string[], real: readonly string[]): string[] {
+  let at = 0;
+  const restored = diff()
+    .diffArrays([...shown], [...lines])
+    .flatMap(({ added, removed, value }) => {
+      if (added) return value.map((line) => (line.includes(MASK) ? moved(line) : line));
+      at += value.length;
+      return removed ? [] : real.slice(at - value.length, at);
+    });
+  return restored;
+
+  function moved(line: string): string {
+    const [only, ...others] = new Set(real.filter((_, i) => shown[i] === line));
+    if (only !== undefined && others.length === 0) return only;
+    throw new FathomError(`line ${lines.indexOf(line) + 1} holds a masked value`, {
+      hint: `Leave the line as it was, or replace ${MASK} with a value.`,
+    });
+  }
+}
+
+/** What the masks of a file stand for: each line, and the part of it that is covered. */
+export function hiddenTexts({ source, shown }: Original): string[] {
+  return SHOWN_SECRETS.lines(source).flatMap((line, i) => {
+    if (line === shown[i]) return [];
+    const covered = line.slice(Math.max(shown[i]!.indexOf(MASK), 0)).replace(/^[&!]\S*\s+|\s+#.*/g, '');
+    return [line.trim(), covered.trim().replace(/^["']|["']$/g, '')].filter((text) => text.length >= SHORTEST_SCRUBBED);
+  });
+}
+
+/** A file system that remembers what was read. */
+export function recording(files: FileSystem, paths: Set<string>): FileSystem {
+  return {
+    ...files,
+    read(path) {
+      const bytes = files.read(path);
+      paths.add(path);
+      return bytes;
+    },
+  };
+}
+
+/** What an edit can newly bring in: the values files and the chart of a release that it switches on. */
+const CONFIGURATION = /\.(?:ya?ml|gotmpl|tpl|json|tgz)$|\.helmignore$/;
+
+/** `files` with the edits, confined to what the saved target reads and to the configuration in its folder. */
+export function overlay(
+  files: FileSystem,
+  edits: readonly Edit[],
+  known: ReadonlySet<string>,
+  target: string,
+): FileSystem {
+  const edited = new Map(edits.map(({ original, text }) => [original.source.path, toBytes(text)]));
+  const place = resolve(files.workingFolder, target);
+  const isAllowed = (path: string) => {
+    if (!files.kindOf(place)) return false;
+    const root = files.realPath(files.kindOf(place) === 'directory' ? place : dirname(place));
+    const steps = relative(root, files.realPath(path)).split(sep);
+    const folders = steps.slice(0, -1);
+    const isInChart = folders.some((_, i) => files.kindOf(resolve(root, ...folders.slice(0, i + 1), 'Chart.yaml')));
+    return (
+      !folders.some((step) => step.startsWith('.') || step.includes(':')) && (isInChart || CONFIGURATION.test(path))
+    );
+  };
+  return {
+    ...files,
+    read(path) {
+      const bytes = edited.get(path);
+      if (bytes) return bytes;
+      if (known.has(path) || isAllowed(path)) return files.read(path);
+      throw new FathomError(`a what-if cannot read ${displayPath(files, path)}, which is no part of the target`);
+    },
+  };
+}
