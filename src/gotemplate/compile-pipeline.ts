@@ -13,19 +13,22 @@ import {
 } from './syntax.ts';
 
 const NO_ARGUMENTS: readonly Argument[] = [];
+/** By slot, shared by all templates. */
+const variables: Evaluator[] = [];
+
+const failing =
+  (range: Range, message: string, hint?: string): Evaluator =>
+  (frame) =>
+    frame.fail(range, message, hint);
 
 /** In traced mode every evaluator leaves the trace of its result in `tracer.last`. */
 export function compilePipeline(pipeline: Pipeline, functions: FunctionTable): Evaluator {
-  const commands: Invoker[] = [];
-  for (let i = 0; i < pipeline.commands.length; i++)
-    commands.push(compileCommand(pipeline.commands[i]!, i > 0, functions));
-  const evaluate: Evaluator = (frame) => {
-    let value: Operand;
-    for (let i = 0; i < commands.length; i++) value = commands[i]!(frame, value) ?? undefined;
-    return value;
-  };
+  const evaluate = compileCommands(pipeline.commands, pipeline.commands.length - 1, functions);
+  return pipeline.slots.length === 0 ? evaluate : compileStore(pipeline, evaluate);
+}
+
+function compileStore(pipeline: Pipeline, evaluate: Evaluator): Evaluator {
   const { slots, isAssignment } = pipeline;
-  if (slots.length === 0) return evaluate;
   if (slots.includes(UNBOUND_SLOT))
     return (frame) => frame.fail(pipeline, 'undefined variable', 'Declare it with := before assigning with =.');
   return (frame) => {
@@ -38,36 +41,38 @@ export function compilePipeline(pipeline: Pipeline, functions: FunctionTable): E
   };
 }
 
+/** The commands up to index `last`. Go unwraps a nil interface after each, which makes it a missing value. */
+function compileCommands(commands: Pipeline['commands'], last: number, functions: FunctionTable): Evaluator {
+  const command = compileCommand(commands[last]!, last > 0, functions);
+  const earlier = last > 0 ? compileCommands(commands, last - 1, functions) : undefined;
+  return (frame) => command(frame, earlier?.(frame)) ?? undefined;
+}
+
 function compileCommand(operands: readonly OperandNode[], isPiped: boolean, functions: FunctionTable): Invoker {
   const head = operands[0]!;
-  const written: Argument[] = [];
+  // An array that grows by push keeps room for seventeen, which adds up over a chart.
+  const written = operands.length > 1 ? new Array<Argument>(operands.length - 1) : (NO_ARGUMENTS as Argument[]);
   for (let i = 1; i < operands.length; i++)
-    written.push({ node: operands[i]!, evaluate: compileOperand(operands[i]!, functions) });
+    written[i - 1] = { node: operands[i]!, evaluate: compileOperand(operands[i]!, functions) };
   if (head.kind === 'function') {
     const range = { start: head.start, end: operands[operands.length - 1]!.end };
     return compileFunction(head, range, written, isPiped, functions);
   }
   if (head.kind === 'chain') return compileChain(head, written, isPiped, functions);
-  if (written.length > 0 || isPiped) return (frame) => frame.fail(head, "can't give argument to non-function");
-  if (head.kind === 'constant' && head.value === null) return (frame) => frame.fail(head, 'nil is not a command');
+  if (written.length > 0 || isPiped) return failing(head, "can't give argument to non-function");
+  if (head.kind === 'constant' && head.value === null) return failing(head, 'nil is not a command');
   return compileOperand(head, functions);
 }
 
 function compileOperand(node: OperandNode, functions: FunctionTable): Evaluator {
   switch (node.kind) {
     case 'constant':
-      return node.value === undefined
-        ? (frame) => frame.fail(node, 'the number overflows int')
-        : compileConstant(node.value);
-    case 'variable': {
-      const { slot } = node;
-      if (slot === UNBOUND_SLOT)
-        return (frame) => frame.fail(node, 'undefined variable', 'It is declared only in another branch.');
-      return (frame) => {
-        if (frame.tracer) frame.tracer.last = frame.traces[slot];
-        return frame.values[slot];
-      };
-    }
+      return node.value === undefined ? failing(node, 'the number overflows int') : compileConstant(node.value);
+    case 'variable':
+      if (node.slot === UNBOUND_SLOT)
+        return failing(node, 'undefined variable', 'It is declared only in another branch.');
+      variables[node.slot] ??= compileVariable(node.slot);
+      return variables[node.slot]!;
     case 'pipeline':
       return compilePipeline(node, functions);
     case 'chain':
@@ -75,6 +80,13 @@ function compileOperand(node: OperandNode, functions: FunctionTable): Evaluator 
     case 'function':
       return compileFunction(node, node, NO_ARGUMENTS, false, functions) as Evaluator;
   }
+}
+
+function compileVariable(slot: number): Evaluator {
+  return (frame) => {
+    if (frame.tracer) frame.tracer.last = frame.traces[slot];
+    return frame.values[slot];
+  };
 }
 
 function compileFunction(

@@ -11,6 +11,7 @@ export const NO_VALUE = '<no value>';
 
 const formatPrinted = (value: Value): string => typeOf(value).pointerStringer?.(value) ?? formatValue(value);
 
+const doNothing: Runner = (frame) => void frame.execution.count(frame, 1);
 const compiled = new WeakMap<Template, Runner>();
 
 export function compileTemplate(template: Template, functions: FunctionTable): Runner {
@@ -35,6 +36,7 @@ class Compiler {
 
   /** Compiled on first entry, since most branches of a chart never run. */
   block(statements: readonly Statement[]): Runner {
+    if (statements.length === 0) return doNothing;
     let runners: Runner[] | undefined;
     return (frame) => {
       runners ??= statements.map((statement) => this.statement(statement));
@@ -111,7 +113,6 @@ class Compiler {
     const body = this.block(control.body);
     const otherwise = this.block(control.otherwise);
     const setsDot = control.kind === 'with';
-    const hasOtherwise = control.otherwise.length > 0;
     return (frame) => {
       const value = test(frame);
       if (setsDot) {
@@ -119,8 +120,7 @@ class Compiler {
         frame.tracer?.store(frame, control.dotSlot, false);
       }
       if (frame.tracer) return frame.tracer.decide(frame, control, isTrue(value), body, otherwise);
-      if (isTrue(value)) return body(frame);
-      return hasOtherwise ? otherwise(frame) : undefined;
+      return isTrue(value) ? body(frame) : otherwise(frame);
     };
   }
 

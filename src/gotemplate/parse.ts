@@ -33,7 +33,8 @@ class FileParser extends PipelineParser {
       if (keyword === 'end' || keyword === 'else') {
         if (keyword === 'end') this.closeAction('end');
         this.ending = keyword;
-        return statements;
+        // A copy has no room to spare, and most blocks are short.
+        return statements.slice();
       }
       if (keyword === 'define') this.define(start);
       else statements.push(this.statement(keyword, start));
