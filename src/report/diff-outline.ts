@@ -61,7 +61,8 @@ function causeEntry(cause: Cause): Entry {
     : `${key}: ${shown(before)} → ${shown(after)}`;
   const remark =
     cause.kind === 'default' ? ' (chart default)' : edit === 'removed' && !isWhole ? ' (no longer set here)' : '';
-  return { where: sourceOf(own), what: what + remark, details: [] };
+  const live = before?.layer === 'live' && own !== before && !isWhole ? ` (was set in ${before.flag})` : '';
+  return { where: sourceOf(own), what: what + remark + live, details: [] };
 }
 
 function changeRows({ kind, label, before, after, lines }: Change): Row[] {

@@ -29,7 +29,7 @@ export interface Target extends Releases {
 
 export type ReleaseIdentity = Pick<Release, 'id' | 'name' | 'namespace' | 'cluster' | 'app' | 'environment' | 'state'>;
 
-export interface InactiveRelease extends ReleaseIdentity {
+export interface InactiveRelease extends ReleaseIdentity, Pick<Release, 'destination'> {
   /** Such as `installed: false`. */
   readonly reason: string;
   /** The line that decided it. */

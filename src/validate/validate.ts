@@ -19,7 +19,6 @@ import { ServerCheck } from './server.ts';
 export interface ValidateOptions extends Omit<LiveOptions, 'world'> {
   /** `server` asks the API server. */
   readonly dryRun?: string;
-  readonly skipCrds?: boolean;
   readonly showSecrets?: boolean;
 }
 

@@ -3,11 +3,13 @@ import { GoMap, type Value } from '../../model/value.ts';
 import type { Target } from '../../targets/target.ts';
 import { valueAt } from '../../values/key-path.ts';
 import { Analysis } from '../analysis.ts';
+import { locate } from '../citation.ts';
 import { settingCause } from '../diff/attribution.ts';
 import { type CausedChange, type DiffOptions, diffAnalyses, groupByCause } from '../diff/diff.ts';
 import { objectChanges } from '../diff/object-changes.ts';
 import { changedObjects, type Printed } from '../diff/objects.ts';
-import type { Diff } from '../diff/types.ts';
+import type { Pair } from '../diff/pairing.ts';
+import type { Cause, Diff } from '../diff/types.ts';
 import { Manifest } from '../manifest.ts';
 import { describeFailure } from '../problem.ts';
 import { SHOWN_SECRETS } from '../secrets/secrets.ts';
@@ -73,13 +75,26 @@ function replayOf(installed: Installed, { release, merged }: Analysis): Release 
   return { ...release, chart: chart && (() => chart), layers, settings, state: undefined, upstream: undefined };
 }
 
-function installChanges(analysis: Analysis, { valuesOnly, ignored = [] }: DiffOptions): CausedChange[] {
-  const { id } = analysis.release;
-  const sides = { before: undefined, after: analysis };
+/** A release that comes or goes, and its objects. */
+function wholeRelease(sides: Pair<Printed>, cause: Cause, { valuesOnly, ignored = [] }: DiffOptions): CausedChange[] {
+  const { id } = (sides.after ?? sides.before)!.release;
   const objects = valuesOnly ? [] : changedObjects(sides).flatMap((pair) => objectChanges(pair, sides, ignored));
-  const causes = [settingCause(`release ${id} is not installed yet`)];
-  return [{ resource: '', field: '', label: '', kind: 'added' } as const, ...objects.map(({ change }) => change)].map(
-    (change) => ({ change: { release: id, ...change }, causes }),
+  const own = { resource: '', field: '', label: '', kind: sides.after ? 'added' : 'removed' } as const;
+  return [own, ...objects.map(({ change }) => change)].map((change) => ({
+    change: { release: id, ...change },
+    causes: [cause],
+  }));
+}
+
+function removalChanges({ release, installed, removal }: Deployment, options: DiffOptions): CausedChange[] {
+  const { current } = installed!;
+  const secrets = options.showSecrets ? SHOWN_SECRETS : new StoredSecrets(storedSecretTexts(current), []);
+  const { file = null, line = null } = removal!.place ? locate(removal!.place) : {};
+  const cause = { ...settingCause(`release ${release.id} is uninstalled: ${removal!.reason}`), file, line };
+  return wholeRelease(
+    { before: { release, secrets, manifests: storedManifests(current) }, after: undefined },
+    cause,
+    options,
   );
 }
 
@@ -119,7 +134,8 @@ export function diffLive(target: Target, deployments: readonly Deployment[], opt
     problem: describeFailure(error),
   }));
   const results = deployments.flatMap((deployment) => {
-    const { installed, release } = deployment;
+    const { installed, release, removal } = deployment;
+    if (removal) return { lost: [], changes: removalChanges(deployment, options) };
     const { analysis, knownSecrets } = analyzeDeployment(
       { ...deployment, release: asStored(release) },
       options.showSecrets,
@@ -128,9 +144,10 @@ export function diffLive(target: Target, deployments: readonly Deployment[], opt
       failures.push({ id: release.id, side: 'after', problem: describeFailure(analysis.failure, analysis) });
       return [];
     }
+    const cause = settingCause(`release ${release.id} is not installed yet`);
     return installed
       ? upgradeChanges(installed, analysis, knownSecrets, options)
-      : { lost: [], changes: installChanges(analysis, options) };
+      : { lost: [], changes: wholeRelease({ before: undefined, after: analysis }, cause, options) };
   });
   const changes = results.flatMap((result) => result.changes);
   const changed = [...new Set(changes.map(({ change }) => change.release))];

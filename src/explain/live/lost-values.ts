@@ -50,7 +50,8 @@ export function lostValues(installed: Installed, live: LiveInput, { merged, rele
       const next = valueAt(merged!.values, paths.after);
       if (isSame(values.before, next ?? null) || isSame(values.before, values.after)) return [];
       const { since, before } = introduction(installed, steps);
-      if (values.after !== undefined && !(before && isSame(suppliedAt(before, steps), values.after))) return [];
+      const goesBack = installed.earlier.some((revision) => isSame(suppliedAt(revision, steps), values.after));
+      if (values.after !== undefined && !goesBack) return [];
       const origin = originAt(merged!.values, paths.after);
       return [
         {

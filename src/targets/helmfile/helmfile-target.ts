@@ -113,10 +113,15 @@ async function load(options: TargetOptions, host: Host): Promise<Releases> {
     const namespace = release.namespace || host.env.HELM_NAMESPACE || 'default';
     const identity = { id, name, namespace, environment: loader.environment, state: stateOf({ ...entry, status }) };
     const settings = settingsOf(release, helmfile);
+    const destination = {
+      kubeContext: release.kubeContext || helmfile.environment.kubeContext,
+      namespace: release.namespace,
+      reusesValues: (release.spec.reuseValues ?? helmfile.spec.helmDefaults?.reuseValues)?.isOn ?? false,
+    };
     if (status === 'unselected') unselected.push(identity);
     else if (status !== 'on') {
       const { name: field, text, place } = release.switches.find(({ isOn }) => !isOn)!;
-      inactive.push({ ...identity, reason: `${field}: ${field === 'condition' ? text : false}`, place });
+      inactive.push({ ...identity, destination, reason: `${field}: ${field === 'condition' ? text : false}`, place });
     } else if (options.isOnlyListed) releases.push({ ...identity, layers: [], manifests: [], settings });
     else {
       const flagLayers = await remembered(prepared, helmfile, () => prepare(helmfile));
@@ -125,11 +130,7 @@ async function load(options: TargetOptions, host: Host): Promise<Releases> {
           ...identity,
           ...(await assemble(release, helmfile, flagLayers)),
           settings,
-          destination: {
-            kubeContext: release.kubeContext || helmfile.environment.kubeContext,
-            namespace: release.namespace,
-            reusesValues: (release.spec.reuseValues ?? helmfile.spec.helmDefaults?.reuseValues)?.isOn ?? false,
-          },
+          destination,
           upstream: lineageOf(helmfile.tree),
         });
       } catch (error) {
