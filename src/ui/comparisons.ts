@@ -3,10 +3,9 @@ import { cite } from '../explain/citation.ts';
 import { deadOverrides } from '../explain/diff/dead-overrides.ts';
 import { diffAnalyses, groupByCause } from '../explain/diff/diff.ts';
 import { onBoth, type Sides } from '../explain/diff/types.ts';
-import { toPlain } from '../explain/plain.ts';
+import { isContainer, toPlain } from '../explain/plain.ts';
 import { visitEntries } from '../explain/value-tree.ts';
 import { compareBytes } from '../model/bytes.ts';
-import { hasEntries } from '../model/entry-trace.ts';
 import { lazyPackage } from '../model/lazy.ts';
 import { type DiffOutline, outlineOf } from '../report/diff-outline.ts';
 import { clip, inlineValue, sourceOf } from '../report/text.ts';
@@ -57,7 +56,8 @@ export type Column = Map<string, { readonly identity: string; readonly cell: Cel
 export function columnOf({ merged, secrets }: Analysis): Column {
   const column: Column = new Map();
   visitEntries(merged?.values, ({ path, value, origin }) => {
-    if (!origin || hasEntries(value)) return;
+    // An empty map or list says no more than its missing entries do.
+    if (!origin || isContainer(value)) return;
     const citation = cite(origin, secrets);
     const shown = clip(inlineValue(citation.value), LONGEST_CELL);
     const cell = { shown, source: sourceOf(citation), isDefault: citation.layer.endsWith('defaults') };

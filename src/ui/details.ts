@@ -23,7 +23,7 @@ import { PAGE_STYLE, passages } from './passage.ts';
 import type { KeyDetail, KeyId, LineDetail, Link, Snippet } from './protocol.ts';
 import { HEADER_LINES, lineInDocument } from './release-view.ts';
 
-const CONTEXT_LINES = 3;
+const CONTEXT_LINES = 2;
 const MOST_ITEMS = 12;
 const LONGEST_VALUE = 200;
 

@@ -89,6 +89,7 @@ export function Code(props: Props) {
       selection: { anchor: from },
       effects: isInView ? [] : EditorView.scrollIntoView(from, { y: 'center' }),
     });
+    view.scrollDOM.scrollLeft = 0;
   }, [reveal]);
 
   return <div ref={parent} class={classes('code', onEdit && 'is-editable')} />;

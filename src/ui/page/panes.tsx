@@ -151,7 +151,7 @@ export function ValuesPane({ model, highlight, reveal, onKey }: PaneProps & { on
       const isOverride = file !== undefined && file.role !== 'defaults';
       return {
         class: classes(model.colours[index], isOverride && 'is-override', highlight.values.has(line) && 'is-lit'),
-        note: isOverride ? baseName(file.name) : undefined,
+        note: isOverride ? baseName(file.name).replace(/\.ya?ml\.gotmpl$/, '') : undefined,
       };
     },
     [model, highlight],

@@ -48,7 +48,10 @@ export function Workbench({ model, whatIf, route, go, isSearching, onSearchEnd }
   /** Where the selection was made. That pane stays as it is. */
   const origin = useRef<Pane>(undefined);
   const followed = useRef<string>(undefined);
-  const file = view.files.find(({ name }) => name === route.file) ?? view.files[0];
+  const file =
+    view.files.find(({ name }) => name === route.file) ??
+    view.files.find(({ marks, name }) => marks.length > 0 && !name.startsWith('--')) ??
+    view.files[0];
   const isEditing = file !== undefined && editing === file.name;
   const isEdited = view.edited.length > 0;
   const canAsk = !whatIf.isStale;

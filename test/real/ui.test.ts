@@ -1,0 +1,114 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { chromium } from 'playwright-core';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { fathom, folderWith, ROOT } from '../support/cli.ts';
+import { explorer, MARKUP, SECRETS, SHOP, SHOP_ARGS } from '../support/explorer.ts';
+
+let browser: Awaited<ReturnType<typeof chromium.launch>>;
+
+beforeAll(async () => {
+  const executablePath = execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
+  browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+});
+afterAll(() => browser.close());
+
+/** Fails the test on any error in the page, any request to elsewhere and any secret in a response. */
+async function open(address) {
+  const page = await browser.newPage({ viewport: { width: 1500, height: 900 } });
+  const faults = [];
+  const bodies = [];
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
+  page.on('request', (request) => request.url().startsWith(address.split('#')[0]) || faults.push(request.url()));
+  page.on('requestfinished', (request) =>
+    bodies.push(
+      request
+        .response()
+        .then((response) => response.text())
+        .catch(() => ''),
+    ),
+  );
+  onTestFinished(async () => {
+    const seen = [...(await Promise.all(bodies)), await page.content()].join('\n');
+    await page.close();
+    expect(faults).toEqual([]);
+    expect(SECRETS.filter((secret) => seen.includes(secret))).toEqual([]);
+  });
+  await page.goto(address);
+  return page;
+}
+
+const line = (page, pane, text) => page.locator(`#${pane} .cm-line`, { hasText: text });
+const lit = (page, pane, text) => page.locator(`#${pane} .cm-line.is-lit`, { hasText: text }).waitFor();
+
+async function followsLines(page) {
+  await line(page, 'manifests', 'banner:').click();
+  await lit(page, 'layers', MARKUP);
+  expect(await page.textContent('.layer[aria-current=true] .name')).toBe('base.yaml');
+  expect(await page.textContent('.chain .is-wins')).toContain('</script><img src=x');
+  expect(await page.evaluate('[window.injected, document.images.length]')).toEqual([undefined, 0]);
+
+  await line(page, 'manifests', 'replicas: 5').click();
+  await lit(page, 'layers', 'replicas: 5');
+  await lit(page, 'values', 'replicas: 5');
+  expect(await page.textContent('.chain .is-wins .place')).toBe('prod.yaml:4');
+  expect(await page.textContent('.snippet .is-lit')).toContain('{{ .Values.replicas }}');
+  await page.locator('#layers .cm-line[data-note=unknown-key]', { hasText: 'replicaz' }).waitFor();
+}
+
+test('a manifest line leads to the winning file and line, and a link restores that', async () => {
+  const page = await open((await explorer(folderWith(SHOP), SHOP_ARGS)).address);
+  await followsLines(page);
+  await lit(await open(page.url()), 'layers', 'replicas: 5');
+});
+
+test('the static report does the same, and cannot be edited', async () => {
+  const folder = folderWith(SHOP);
+  fathom(folder, ['ui', ...SHOP_ARGS, '--out', 'report.html']);
+  const page = await open(pathToFileURL(join(folder, 'report.html')).href);
+  await followsLines(page);
+  expect(await page.getByRole('button', { name: 'What if' }).isDisabled()).toBe(true);
+});
+
+test('a what-if edit changes the manifests and not the disk, and a saved file reloads', async () => {
+  const folder = folderWith(SHOP);
+  const page = await open((await explorer(folder, SHOP_ARGS)).address);
+  await page.getByRole('button', { name: 'What if' }).click();
+  await line(page, 'layers', 'replicas: 5').click();
+  await page.keyboard.press('End');
+  await page.keyboard.type('0: [');
+  await page.getByRole('alert').waitFor();
+  for (const _ of ': [') await page.keyboard.press('Backspace');
+  await page.locator('#manifests .is-changed', { hasText: 'replicas: 50' }).waitFor();
+  expect(await page.textContent('.cause')).toContain('replicas: 5 → 50');
+  expect(readFileSync(join(folder, 'prod.yaml'), 'utf8')).toBe(SHOP['prod.yaml']);
+
+  await page.getByRole('button', { name: 'Discard' }).click();
+  await line(page, 'layers', /replicas: 5$/).waitFor();
+  writeFileSync(join(folder, 'prod.yaml'), SHOP['prod.yaml'].replace('replicas: 5', 'replicas: 8'));
+  await line(page, 'manifests', 'replicas: 8').waitFor();
+});
+
+test('the keyboard searches and moves the selection', async () => {
+  const page = await open((await explorer(folderWith(SHOP), SHOP_ARGS)).address);
+  await line(page, 'values', 'replicas').waitFor();
+  await page.keyboard.press('/');
+  await page.getByRole('dialog').getByRole('textbox').fill('replicas');
+  await page.keyboard.press('Enter');
+  await lit(page, 'manifests', 'replicas: 5');
+  await page.keyboard.press('1');
+  await page.keyboard.press('ArrowDown');
+  await page.getByText('No template reads it.').waitFor();
+  expect(page.url()).toContain('key=replicaz');
+});
+
+test('a fleet shows the keys that differ, and leads to a release', async () => {
+  const page = await open((await explorer(join(ROOT, 'examples/fleet'), [])).address);
+  await page.locator('.cause').first().waitFor();
+  await page.locator('.keys td a').first().click();
+  await page.locator('.chain .is-wins').waitFor();
+  expect(page.url()).toMatch(/release=prod%2Fshop&key=/);
+});

@@ -1,0 +1,118 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { fathom, folderWith, ROOT } from '../support/cli.ts';
+import { explorer, MARKUP, SECRETS, SHOP, SHOP_ARGS, unpackReport } from '../support/explorer.ts';
+
+const release = 'shop';
+const manifestsOf = ({ answer, texts }) => answer.documents.map(({ text }) => texts[text]).join('\n');
+const fileOf = ({ answer, texts }, wanted) => texts[answer.files.find(({ name }) => name === wanted).text];
+const secretsIn = (data) =>
+  SECRETS.filter((secret) => JSON.stringify(data).toLowerCase().includes(secret.toLowerCase()));
+
+test('tells what became of each line, and where a key and a line lead', async () => {
+  const { ask } = await explorer(folderWith(SHOP), [...SHOP_ARGS, '--set', 'banner=hi']);
+  const { answer, texts } = await ask('release', { release });
+  expect(answer.files.map(({ name, marks }) => [name, marks.map(([, , standing]) => standing).join(' ')])).toEqual([
+    ['--set', 'live'],
+    ['prod.yaml', 'parent live live live idle'],
+    ['base.yaml', 'overridden overridden'],
+    ['chart/values.yaml', 'overridden overridden live'],
+  ]);
+  const { chain, reaches } = (await ask('key', { release, key: 'replicas' })).answer;
+  expect(chain.map(({ outcome, shown }) => `${outcome} ${shown}`)).toEqual(['wins 5', 'overridden 2', 'overridden 1']);
+  const [{ document, first: line }] = reaches;
+  expect(texts[answer.documents[document].text].split('\n')[line - 1]).toBe('  replicas: 5');
+  expect((await ask('line', { release, document, line })).answer).toMatchObject({
+    field: 'spec.replicas',
+    template: { file: 'chart/templates/all.yaml', line: 18 },
+    values: [{ key: 'replicas', chain }],
+  });
+  expect((await ask('findings', { release })).answer).toContainEqual(
+    expect.objectContaining({ rule: 'unknown-key', line: 5 }),
+  );
+});
+
+test('a what-if keeps the secrets behind masked lines, and leaves the disk alone', async () => {
+  const folder = folderWith(SHOP);
+  const { ask } = await explorer(folder, SHOP_ARGS);
+  const saved = await ask('release', { release });
+  const text = `# a new line\n${fileOf(saved, 'prod.yaml').replace('replicas: 5', 'replicas: 7')}`;
+  expect(manifestsOf(await ask('edit', { release, file: 'prod.yaml', text }))).toMatch(/"long".*replicas: 7/s);
+  const { outline } = (await ask('changes', { release })).answer;
+  expect(outline.sections).toMatchObject([{ causes: [{ where: 'prod.yaml:5', what: 'replicas: 5 → 7' }] }]);
+  expect(readFileSync(join(folder, 'prod.yaml'), 'utf8')).toBe(SHOP['prod.yaml']);
+  await ask('reset');
+  expect(manifestsOf(await ask('release', { release }))).toBe(manifestsOf(saved));
+  const defaults = await ask('edit', { release, file: 'chart/values.yaml', text: 'extra: {a: b}\n' });
+  expect(manifestsOf(defaults)).toMatch('extra: "{\\"A\\":\\"B\\"}"');
+});
+
+test.each([
+  ['renaming its key', (text) => text.replace('password:', 'word:')],
+  ['an alias', (text) => `${text}extra: *db\n`],
+  ['a block of text', (text) => text.replace('db: &db', 'db: {}\nextra: |')],
+  ['a key', (text) => text.replace('db: &db', 'db: {}\n? |')],
+  ['a syntax error', (text) => text.replace('db: &db', 'db: [')],
+  ['a failing render', (text) => text.replace('db: &db', 'db: !!int |')],
+])('a what-if does not show a secret by %s', async (_, change) => {
+  const { ask } = await explorer(folderWith(SHOP), SHOP_ARGS);
+  const saved = await ask('release', { release });
+  const edited = await ask('edit', { release, file: 'prod.yaml', text: change(fileOf(saved, 'prod.yaml')) });
+  const replies = [saved, edited, await ask('changes', { release }), await ask('findings', { release })];
+  for (const key of edited.answer?.keys ?? []) replies.push(await ask('key', { release, key }));
+  expect(fileOf(saved, 'prod.yaml')).toMatch('password: <secret>\nserial: <secret>');
+  expect(secretsIn(replies)).toEqual([]);
+});
+
+test('a what-if in a helmfile runs nothing, and reads nothing outside the target', async () => {
+  const helmfile =
+    'releases:\n  - name: shop\n    chart: ./chart\n    set: [{name: banner, value: hi}]\n    values: [prod.yaml, more.yaml.gotmpl]\n';
+  const files = Object.entries({ ...SHOP, 'helmfile.yaml': helmfile, 'more.yaml.gotmpl': 'replicas: {{ 3 }}\n' });
+  const folder = folderWith({
+    ...Object.fromEntries(files.map(([name, text]) => [`repo/${name}`, text])),
+    'outside.yaml': 'a: b',
+  });
+  const { ask } = await explorer(join(folder, 'repo'), []);
+  const [{ id }] = (await ask('overview')).answer.releases;
+  const edit = (file, text) => ask('edit', { release: id, file, text });
+  expect(manifestsOf(await edit('more.yaml.gotmpl', 'replicas: {{ add 3 1 }}'))).toMatch('replicas: 4');
+  for (const text of ['a: {{ readFile "prod.yaml" }}', 'a: {{ exec "echo" (list) }}', 'a: ref+file://prod.yaml'])
+    expect((await edit('more.yaml.gotmpl', text)).problem.message).toMatch('a what-if cannot add or change');
+  const { answer } = await edit('helmfile.yaml', helmfile.replace('prod.yaml', '../outside.yaml'));
+  expect(answer.problem.message).toMatch('a what-if cannot read ../outside.yaml');
+
+  const allowing = await explorer(join(folder, 'repo'), ['--allow-exec']);
+  const { problem } = await allowing.ask('edit', { release: id, file: 'prod.yaml', text: '' });
+  expect(problem.hint).toMatch('--allow-exec');
+});
+
+test('reads a file again when it is saved', async () => {
+  const folder = folderWith(SHOP);
+  const { address, ask } = await explorer(folder, SHOP_ARGS);
+  await ask('release', { release });
+  const events = (await fetch(`${address}events`)).body.pipeThrough(new TextDecoderStream());
+  writeFileSync(join(folder, 'prod.yaml'), SHOP['prod.yaml'].replace('replicas: 5', 'replicas: 6'));
+  for await (const event of events) if (event.includes('saved')) break;
+  expect(manifestsOf(await ask('release', { release }))).toMatch('replicas: 6');
+});
+
+test("compares a helmfile's environments, and follows a state value", async () => {
+  const { ask } = await explorer(join(ROOT, 'examples/helmfile'), ['-e', 'prod']);
+  const ids = (await ask('overview')).answer.releases.filter(({ app }) => app === 'storefront').map(({ id }) => id);
+  const rows = (await ask('differences', { releases: ids })).answer;
+  expect(rows.map(({ key }) => key)).toEqual(['env.API_URL', 'image.tag', 'replicaCount']);
+  const { sections } = (await ask('comparison', { before: ids[0], after: ids[1] })).answer;
+  expect(sections.map(({ causes }) => causes[0].what)).toContain('shopVersion: "1.6.0" → "1.7.0-rc.1"');
+  const { reaches } = (await ask('key', { release: ids[0], key: '[1]storefront.replicas' })).answer;
+  expect(reaches).toMatchObject([{ resource: 'Deployment/storefront', field: 'spec.replicas' }]);
+});
+
+test('a report holds the answers, and neither a secret nor markup', () => {
+  const folder = folderWith(SHOP);
+  expect(fathom(folder, ['ui', ...SHOP_ARGS, '--out', 'report.html']).status).toBe(0);
+  const html = readFileSync(join(folder, 'report.html'), 'utf8');
+  expect(html).not.toContain(MARKUP);
+  expect(JSON.parse(unpackReport(html)).report['key {"release":"shop","key":"replicas"}'].answer.shown).toBe('5');
+  expect(secretsIn([html, unpackReport(html)])).toEqual([]);
+});
