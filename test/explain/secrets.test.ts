@@ -101,6 +101,13 @@ test('what is not secret stays, and --show-secrets shows the rest', () => {
   expect(fathom(folder, ['template', ...TARGET]).stdout).toContain('app:hunter2-main@');
 });
 
+test('the argument after a flag that names a credential is masked', () => {
+  const folder = folderWith({ ...FILES, 'args.yaml': 'args: [--token, hunter2, --use-token, --port, "80"]' });
+  expect(fathom(folder, ['values', 'chart', '-f', 'args.yaml', '--supplied']).stdout).toBe(
+    'args:\n- --token\n- <secret>\n- --use-token\n- --port\n- "80"\n',
+  );
+});
+
 test.each([
   ['auth.adminPassword', 'yes'],
   ['env.GITHUB_TOKEN', 'yes'],
@@ -115,11 +122,26 @@ test.each([
   ['secret.annotations.team', 'no'],
   ['tolerations[0].key', 'no'],
   ['proxy.bypass', 'no'],
+  ['headers.Authorization', 'yes'],
+  ['authorization.mode', 'no'],
+  ['llm.maxTokens', 'no'],
+  ['serviceAccountToken.expirationSeconds', 'no'],
 ])('%s names a credential: %s', (key, verdict) => expect(isUnderCredential(parseKey(key))).toBe(verdict));
 
 test.each([
   ['a: {password: x, b: 1}', 'a: {password: <secret>, b: 1}'],
   ['token: |\n  x\n  y\nb: 1', 'token: |\n  <secret>\n  <secret>\nb: 1'],
+  ['repo: https://abc123@host/x', 'repo: https://<secret>@host/x'],
+  ['repo: https://abc123:x-oauth-basic@host', 'repo: https://<secret>:x-oauth-basic@host'],
+  ['repo: ssh://git@host/x', 'repo: ssh://git@host/x'],
+  ['url: postgres://me:a/b@host', 'url: postgres://me:<secret>@host'],
+  ['image: oci://host:5000/app@sha256:00', 'image: oci://host:5000/app@sha256:00'],
+  ['"https://me:x@host": 1', '"https://me:<secret>@host": 1'],
+  ['a: 1 # password: old', 'a: 1 # password: <secret>'],
+  ['json: \'{"password": "x", "b": "y"}\'', 'json: \'{"password": "<secret>", "b": "y"}\''],
+  ['header: Bearer abc123def456', 'header: Bearer <secret>'],
+  ['env: [{name: DB_TOKEN, value: x}]', 'env: [{name: DB_TOKEN, value: <secret>}]'],
+  ['- --tls-secret=web', '- --tls-secret=web'],
   ['# password: old', '# password: <secret>'],
   ['password: {{ .Values.password }}', 'password: {{ .Values.password }}'],
   ['kind: Secret\nstringData:\n  a: x', 'kind: Secret\nstringData:\n  a: <secret>'],

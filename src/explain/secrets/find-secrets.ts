@@ -1,13 +1,13 @@
 import { formatValue } from '../../gotemplate/format.ts';
 import { dataBehind } from '../../model/dependencies.ts';
 import { sliceSpans } from '../../model/spans.ts';
-import type { Origin, Span } from '../../model/trace.ts';
-import { GoMap, Int, type Value } from '../../model/value.ts';
+import type { Origin } from '../../model/trace.ts';
+import { Int, type Value } from '../../model/value.ts';
 import { formatKey } from '../../values/key-path.ts';
 import { childrenOf, type Field, type Manifest } from '../manifest.ts';
 import { AS_DATA, matcherFor } from '../trace-matcher.ts';
 import { type ValueTree, visitEntries } from '../value-tree.ts';
-import { holdsCredential, isUnderCredential } from './names.ts';
+import { holdsCredential, isUnderCredential, nameBeside } from './names.ts';
 
 const SHORTEST_TELLING_TEXT = 6;
 export const SHORTEST_SCRUBBED = 4;
@@ -38,11 +38,11 @@ export function findSecretOrigins(trees: readonly ValueTree[], manifests: readon
   const doubtful = new Set<Origin>();
   const supplied: Origin[] = [];
   for (const { values, label, isDefaults } of trees.flatMap((tree) => tree.layers)) {
-    visitEntries(values, ({ path, value, origin, container }) => {
+    visitEntries(values, (entry) => {
+      const { path, value, origin } = entry;
       if (!origin || !canBeSecret(value)) return;
       if (!isDefaults) supplied.push(origin);
-      const name = container instanceof GoMap ? container.get('name') : undefined;
-      const verdict = isUnderCredential(path, typeof name === 'string' ? name : undefined);
+      const verdict = isUnderCredential(path, nameBeside(entry));
       const isTemplate = typeof value === 'string' && /^\s*\{\{.*\}\}\s*$/s.test(value);
       if (label.isSecret || (verdict === 'yes' && !isTemplate) || (typeof value === 'string' && holdsCredential(value)))
         secret.add(origin);
@@ -102,13 +102,17 @@ function shownInTheOpen(
   for (const [{ document }, fields] of hidden) {
     if (document.role === 'notes') continue;
     const { text } = document;
-    const isOpen = (span: Span) => !fields.some(({ node }) => span.start < node.end && span.end > node.start);
+    const nodes = fields.map(({ node }) => node).sort((a, b) => a.start - b.start);
+    let next = 0;
     for (const span of document.spans?.spans ?? []) {
-      if (!(match(span.from) & AS_DATA) || !isOpen(span)) continue;
+      while (next < nodes.length && nodes[next]!.end <= span.start) next++;
+      const isInData = next < nodes.length && nodes[next]!.start < span.end;
+      if (isInData || !(match(span.from) & AS_DATA)) continue;
       const printed = text.slice(span.start, span.end);
       for (const leaf of dataBehind(span.from)) {
         if (leaf.kind !== 'origin' || !origins.has(leaf) || !printed.includes(formatValue(leaf.value))) continue;
-        shown.set(leaf, [...(shown.get(leaf) ?? []), text.slice(text.lastIndexOf('\n', span.start) + 1, span.end)]);
+        if (!shown.has(leaf)) shown.set(leaf, []);
+        shown.get(leaf)!.push(text.slice(text.lastIndexOf('\n', span.start) + 1, span.end));
       }
     }
   }

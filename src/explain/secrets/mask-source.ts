@@ -1,12 +1,20 @@
 import { lineOf, lineStarts, lineText, type Source } from '../../model/source.ts';
 import type { Origin } from '../../model/trace.ts';
 import { MASK } from './covers.ts';
-import { EMBEDDED_PASSWORD, holdsCredential, isUnderCredential, namesCredential } from './names.ts';
+import { isUnderCredential, maskEmbedded, namesCredential, PRIVATE_KEY } from './names.ts';
 
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"?|'(?:[^']|'')*'?`;
 const ENTRY = new RegExp(String.raw`^(\s*(?:#+\s*)?(?:-\s+)*)(?:(${QUOTED}|[^\s"'#{[][^#]*?)\s*:(?:\s+|$))?`);
-const FLOW_PAIR = new RegExp(String.raw`([\w.-]+)(["']?\s*:\s*)(${QUOTED}|\[[^\]]*\]?|[^\s,{}[\]][^,{}[\]]*)`, 'g');
+const FLOW_PAIR = new RegExp(
+  String.raw`(?<![\w.-])([\w.-]+)(["']?\s*:\s*)(${QUOTED}|\[[^\]]*\]?|[^\s,{}[\]][^,{}[\]]*)`,
+  'g',
+);
+const FLOW_VARIABLE = new RegExp(
+  String.raw`(\bname["']?: *["']?([\w.-]+)["']?, *["']?value["']?: *)(?:${QUOTED}|[^,{}]+)`,
+  'g',
+);
 const FLOW_SCALAR = new RegExp(String.raw`(?:${QUOTED}|[^\s,{}[\]:](?:[^,{}[\]:]|:(?!\s))*)(\s*:)?`, 'g');
+const COMMENT_PAIR = /(?<![\w.-])([\w.-]+)(: +)(?!["']?[{<]|["']{2})\S+/g;
 const NOTHING_TO_HIDE =
   /^(?:["']{2}|null|~|true|false|\{\}|\[\]|[&*][\w-]+|["']?(?:\{\{.*\}\}|ref\+\w+:\/\/\S*)["']?)?\s*(?:#.*)?$/;
 const BLOCK_HEADER = /^(?:[&!]\S+\s+)*[|>][-+\d]*\s*(?:#.*)?$/;
@@ -27,7 +35,7 @@ export function maskSource(source: Source, secretOrigins: readonly Origin[]): st
   let hiddenBelow = Infinity;
   let siblingName: string | undefined;
 
-  return lineStarts(source).map((_, index) => {
+  const maskValue = (index: number): string => {
     const line = lineText(source, index + 1);
     const [lead, margin = '', quotedKey] = ENTRY.exec(line)!;
     if (line.trim() === '') return line;
@@ -54,16 +62,26 @@ export function maskSource(source: Source, secretOrigins: readonly Origin[]): st
       return line;
     }
     if (/^[[{]/.test(value) && !value.startsWith('{{')) return lead + maskFlow(value, isSecret);
-    if (!isSecret && !holdsCredential(value)) return line;
-    if (!isSecret && !value.includes('-----BEGIN')) return lead + value.replace(EMBEDDED_PASSWORD, MASK);
+    if (!isSecret && !PRIVATE_KEY.test(value)) return line;
     if (!isComment && ownIndent >= 0) hiddenBelow = ownIndent;
     return BLOCK_HEADER.test(value) ? line : lead + MASK;
-  });
+  };
+  return lineStarts(source).map((_, index) => maskAnywhere(maskValue(index)));
+}
+
+/** What can stand in a key or a comment as well as in a value. */
+function maskAnywhere(line: string): string {
+  const masked = maskEmbedded(line);
+  const comment = masked.search(/\s#/);
+  if (comment < 0) return masked;
+  const maskPair = (pair: string, key: string, colon: string) =>
+    namesCredential(key) === 'yes' ? key + colon + MASK : pair;
+  return masked.slice(0, comment) + masked.slice(comment).replace(COMMENT_PAIR, maskPair);
 }
 
 function maskFlow(value: string, isAllSecret: boolean): string {
   if (isAllSecret) return value.replace(FLOW_SCALAR, (scalar, colon) => (colon ? scalar : MASK));
   return value
     .replace(FLOW_PAIR, (pair, key, colon) => (namesCredential(key) === 'no' ? pair : key + colon + MASK))
-    .replace(EMBEDDED_PASSWORD, MASK);
+    .replace(FLOW_VARIABLE, (pair, lead, name) => (namesCredential(name) === 'no' ? pair : lead + MASK));
 }

@@ -9,7 +9,7 @@ import type { ValueTree } from '../value-tree.ts';
 import { applyCovers, type Cover, MASK } from './covers.ts';
 import { canBeSecret, findSecretOrigins, originsHolding, SHORTEST_SCRUBBED, secretDataOf } from './find-secrets.ts';
 import { maskSource } from './mask-source.ts';
-import { EMBEDDED_PASSWORD } from './names.ts';
+import { maskEmbedded, urlCovers } from './names.ts';
 
 /** What must not be shown of one release. Everything that an answer quotes goes through here. */
 export interface Secrets {
@@ -52,9 +52,7 @@ export const SHOWN_SECRETS: Secrets = {
 const isMaskable = (value: Value): boolean =>
   canBeSecret(value) || typeof value === 'boolean' || value instanceof GoStruct;
 
-const HOLDS_VALUES = /^kind: *["']?Application/m;
-
-/** An Application's file holds values, which no trace marks while it is only another Application's manifest. */
+/** For a text that no trace marks, such as a raw manifest. */
 export function coversByName(text: string): Cover[] {
   const source = { name: '', text };
   return maskSource(source, []).flatMap((masked, i) => {
@@ -121,10 +119,9 @@ export class MaskedSecrets implements Secrets {
         if (node.kind !== 'scalar' || node.text !== '')
           covers.push({ start: Math.max(node.start, header), end: node.end, mask: MASK });
       }
-      if (role === 'raw')
-        for (const found of text.matchAll(EMBEDDED_PASSWORD))
-          covers.push({ start: found.index, end: found.index + found[0].length, mask: MASK });
-      if (role === 'raw' && HOLDS_VALUES.test(text)) covers.push(...coversByName(text));
+      // No trace marks a credential that is written in a raw manifest, a template or a map's key.
+      if (role === 'raw') covers = covers.concat(coversByName(text));
+      else if (role !== 'crd') covers = covers.concat(urlCovers(text));
       covers.sort((a, b) => a.start - b.start || b.end - a.end);
       this.manifestCovers.set(manifest, covers);
     }
@@ -147,7 +144,7 @@ export class MaskedSecrets implements Secrets {
   }
 
   scrub(text: string): string {
-    return scrubberOf(this.texts())(text).replace(EMBEDDED_PASSWORD, MASK);
+    return maskEmbedded(scrubberOf(this.texts())(text));
   }
 }
 

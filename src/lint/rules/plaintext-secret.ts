@@ -1,9 +1,8 @@
 import type { ReadLayer } from '../../chart/merged-values.ts';
-import { holdsCredential, isUnderCredential } from '../../explain/secrets/names.ts';
+import { holdsCredential, isUnderCredential, nameBeside } from '../../explain/secrets/names.ts';
 import { visitEntries } from '../../explain/value-tree.ts';
 import { dependenciesOf } from '../../model/dependencies.ts';
 import type { Origin } from '../../model/trace.ts';
-import { GoMap } from '../../model/value.ts';
 import { formatKey } from '../../values/key-path.ts';
 import { about, type Draft } from '../finding.ts';
 import type { Rule } from '../rule.ts';
@@ -17,12 +16,12 @@ const LIKE_A_NAME = /^[a-z][a-z\d]*(?:[-./_][a-z\d]+)*$/;
 function inLayers(layers: readonly ReadLayer[], isInSecretData: (origin: Origin) => boolean): Draft[] {
   const drafts: Draft[] = [];
   for (const { values } of layers.filter(({ isDefaults, label }) => !isDefaults && !label.isSecret)) {
-    visitEntries(values, ({ path, value, origin, container }) => {
+    visitEntries(values, (entry) => {
+      const { path, value, origin } = entry;
       // A computed value is not in the file; where it came from is looked at on its own.
       if (!origin?.place || origin.place.source.isSecret || dependenciesOf(origin.via).from.size > 0) return;
       if (typeof value !== 'string' || NO_CREDENTIAL.test(value) || value.includes('{{')) return;
-      const name = container instanceof GoMap ? container.get('name') : undefined;
-      const verdict = isUnderCredential(path, typeof name === 'string' ? name : undefined);
+      const verdict = isUnderCredential(path, nameBeside(entry));
       const isDoubtfulSecret =
         verdict === 'maybe' &&
         (isInSecretData(origin) ||
