@@ -2,6 +2,7 @@ import { formatValue } from '../gotemplate/format.ts';
 import { FathomError } from '../model/errors.ts';
 import { type FunctionTable, fn, variadic } from '../model/function.ts';
 import { checkLimit } from '../model/limits.ts';
+import { spend } from '../model/steps.ts';
 import { INT_LIST, int, type List, typedList, type Value } from '../model/value.ts';
 import { toFloat64, toInt64, wrapInt64 } from './cast.ts';
 
@@ -76,6 +77,7 @@ function round(value: Value, places: number, threshold = 0.5): number {
 function steps(start: number, stop: number, step: number): number[] {
   const length = step === 0 ? 0 : Math.max(Math.ceil((stop - start) / step), 0);
   checkLimit('list-items', length);
+  spend(2 * length);
   if (![start, stop].every(Number.isSafeInteger)) throw new FathomError('a range beyond 2^53 is not supported');
   return Array.from({ length }, (_, i) => start + i * step);
 }

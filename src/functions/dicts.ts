@@ -2,6 +2,7 @@ import { checkNesting } from '../gotemplate/format.ts';
 import { sortedKeys } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
 import { type CallContext, type FunctionTable, fn, variadic } from '../model/function.ts';
+import { spend } from '../model/steps.ts';
 import { ANY_MAP, deepCopy, GoMap, stringList, typeOf, type Value } from '../model/value.ts';
 import { toText } from './cast.ts';
 import { withMustForms } from './go-runtime.ts';
@@ -16,6 +17,7 @@ export function asPlainMap(map: GoMap): GoMap {
 }
 
 function dict(...items: Value[]): GoMap {
+  spend(4 + items.length);
   const map = new GoMap();
   for (let i = 0; i < items.length; i += 2) map.set(toText(items[i]!), i + 1 < items.length ? items[i + 1]! : '');
   return map;
@@ -23,6 +25,7 @@ function dict(...items: Value[]): GoMap {
 
 function set(this: CallContext, map: GoMap, key: string, value: Value): GoMap {
   if (map.isNil) throw new FathomError('assignment to entry in nil map');
+  spend(8);
   this.observer?.willWrite(map, key);
   return asPlainMap(map.set(key, value));
 }
@@ -37,6 +40,7 @@ function unset(this: CallContext, map: GoMap, key: string): GoMap {
 function select(map: GoMap, keys: Iterable<string>, isWanted: (key: string) => boolean): GoMap {
   const selected = new GoMap();
   for (const key of keys) if (isWanted(key)) selected.copyEntry(map, key);
+  spend(selected.size);
   return selected;
 }
 

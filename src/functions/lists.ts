@@ -2,6 +2,7 @@ import { compareBytes } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
 import { type FunctionTable, fn, variadic } from '../model/function.ts';
 import { checkLimit } from '../model/limits.ts';
+import { spend } from '../model/steps.ts';
 import {
   ANY_LIST,
   type GoType,
@@ -30,7 +31,10 @@ function itemsOf(value: Value, complaint: string): List {
 const onList = (action: string, body: (items: List) => Value) =>
   fn(['any'], (list) => body(itemsOf(list, `Cannot ${action} on type %s`)));
 
-const includes = (items: readonly Value[], wanted: Value): boolean => items.some((item) => deepEqual(wanted, item));
+function includes(items: readonly Value[], wanted: Value): boolean {
+  spend(items.length >> 2);
+  return items.some((item) => deepEqual(wanted, item));
+}
 
 function uniq(items: List): List {
   const scalars = new Set<Value>();

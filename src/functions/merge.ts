@@ -1,6 +1,7 @@
 import { checkNesting } from '../gotemplate/format.ts';
 import { FathomError } from '../model/errors.ts';
 import { type CallContext, type FunctionTable, variadic } from '../model/function.ts';
+import { spend } from '../model/steps.ts';
 import { GoMap, isTrue, typeOf } from '../model/value.ts';
 import { asPlainMap } from './dicts.ts';
 import { withMustForms } from './go-runtime.ts';
@@ -28,6 +29,7 @@ function write(target: GoMap, source: GoMap, key: string, { observer }: Merge): 
 function mergeInto(target: GoMap, source: GoMap, merge: Merge, depth: number): void {
   if (target === source || target.isNil) return;
   checkNesting(depth);
+  spend(1 + source.size);
   for (const key of [...source.keys()]) {
     const offered = source.get(key)!;
     const present = target.get(key);

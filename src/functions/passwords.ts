@@ -2,6 +2,7 @@ import { byteLength, fromBytes, toBytes } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
 import { type FunctionTable, fn, reading } from '../model/function.ts';
 import { lazyPackage } from '../model/lazy.ts';
+import { STEPS_PER_SLOW_CALL, spend } from '../model/steps.ts';
 import { nodeCrypto } from './crypto/node-crypto.ts';
 import { decodeBase64 } from './encoding.ts';
 
@@ -39,6 +40,7 @@ function bcrypt(password: string): string {
   if (byteLength(password) > 72)
     return 'failed to encrypt string with bcrypt: bcrypt: password length exceeds 72 bytes';
   if (!password.isWellFormed()) throw new FathomError('a password that is not valid UTF-8 is not supported');
+  spend(STEPS_PER_SLOW_CALL);
   return bcryptjs().hashSync(password, `$2a$10$${bcryptjs().encodeBase64(nodeCrypto().randomBytes(16), 16)}`);
 }
 
@@ -51,6 +53,7 @@ const scoped = (name: string): Buffer => Buffer.concat([toBytes(SCOPE), uint32(b
 function derivePassword(counter: number, type: string, password: string, user: string, site: string): string {
   const shapes = SHAPES.get(type)?.split(/\s+/);
   if (!shapes) return `cannot find password template ${type}`;
+  spend(STEPS_PER_SLOW_CALL);
   const key = nodeCrypto().scryptSync(toBytes(password), scoped(user), 64, { N: 32768, r: 8, p: 2, maxmem: 2 ** 26 });
   const seed = nodeCrypto().createHmac('sha256', key).update(scoped(site)).update(uint32(counter)).digest();
   const choose = (choices: ArrayLike<string>, index: number) => choices[seed[index]! % choices.length]!;

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { checkNesting } from '../gotemplate/format.ts';
 import { type FunctionTable, fn } from '../model/function.ts';
+import { spend } from '../model/steps.ts';
 import { GoMap, GoStruct, Int, type List, typeOf, type Value } from '../model/value.ts';
 
 function haveEqualEntries(a: ReadonlyMap<string, Value>, b: ReadonlyMap<string, Value>, depth: number): boolean {
@@ -11,6 +12,7 @@ function haveEqualEntries(a: ReadonlyMap<string, Value>, b: ReadonlyMap<string, 
 
 /** Go's `reflect.DeepEqual`: types must agree, so the int 1 is not the float 1. */
 export function deepEqual(a: Value, b: Value, depth = 0): boolean {
+  if (depth > 0) spend(1);
   if (a === b) return true;
   if (typeof a !== 'object' || a === null || typeOf(a).name !== typeOf(b).name) return false;
   if (a instanceof Int) return a.value === (b as Int).value;

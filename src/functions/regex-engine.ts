@@ -1,8 +1,10 @@
 import type { RE2JS } from 're2js';
 import { FathomError } from '../model/errors.ts';
 import { lazyPackage } from '../model/lazy.ts';
+import { spend } from '../model/steps.ts';
 import { cached } from './cache.ts';
 import { compileNative } from './regex-native.ts';
+import { type Respelled, respell } from './regex-spelling.ts';
 
 export interface Match {
   readonly start: number;
@@ -16,36 +18,60 @@ type Search = (from: number) => Match | undefined;
 
 export class RegexSyntaxError extends FathomError {}
 
+const SLOWEST_NATIVE_MS = 100;
+const STEPS_PER_MS = 10_000;
+
 const re2js = lazyPackage<typeof import('re2js')>('re2js');
 const nativeOf = cached((pattern) => compileNative(pattern) ?? null);
 
-const programOf = cached((pattern): RE2JS => {
+interface Program {
+  readonly program: RE2JS;
+  readonly groups: Respelled['groups'];
+}
+
+const programOf = cached((written): Program => {
+  const { pattern, groups } = respell(written);
+  spend(100 + 10 * pattern.length);
   if (!pattern.isWellFormed()) throw new RegexSyntaxError('error parsing regexp: invalid UTF-8');
   try {
-    return re2js().RE2JS.compile(pattern);
+    return { program: re2js().RE2JS.compile(pattern), groups };
   } catch (error) {
     throw error instanceof re2js().RE2JSSyntaxException ? new RegexSyntaxError(error.message) : error;
   }
 });
 
+/** Backtracking may cost nothing or a hundred milliseconds, and only the clock tells which. */
+function execTimed(regex: RegExp, text: string): RegExpExecArray | null {
+  const start = Date.now();
+  const match = regex.exec(text);
+  spend(Math.max(0, Math.min(Date.now() - start, SLOWEST_NATIVE_MS)) * STEPS_PER_MS);
+  return match;
+}
+
 function searchNatively(regex: RegExp, text: string): Search {
   return (from) => {
     regex.lastIndex = from;
-    const match = regex.exec(text);
+    const match = execTimed(regex, text);
     if (!match) return undefined;
     const group = (reference: number | string) => (typeof reference === 'number' && match[reference]) || '';
     return { start: match.index, end: regex.lastIndex, group };
   };
 }
 
-function searchWithRe2(program: RE2JS, text: string): Search {
+function searchWithRe2({ program, groups }: Program, text: string): Search {
+  spend(Math.ceil((text.length * (16 + program.programSize())) / 32));
   // Go reads a stray byte as U+FFFD.
   const matcher = program.matcher(text.toWellFormed());
-  const names = new Map(Object.entries(program.namedGroups()));
+  const indexes = new Map(Object.entries(program.namedGroups()));
+  const indexOf = (name: string) =>
+    groups
+      .get(name)
+      ?.map((unique) => indexes.get(unique) ?? -1)
+      .find((index) => index >= 0 && matcher.start(index) >= 0) ?? Infinity;
   return (from) => {
     if (!matcher.find(from)) return undefined;
     const group = (reference: number | string) => {
-      const index = typeof reference === 'number' ? reference : (names.get(reference) ?? Infinity);
+      const index = typeof reference === 'number' ? reference : indexOf(reference);
       return index > program.groupCount() || matcher.start(index) < 0
         ? ''
         : text.slice(matcher.start(index), matcher.end(index));
@@ -66,6 +92,7 @@ export function* findMatches(pattern: string, text: string): Generator<Match> {
     const match = search(from);
     if (!match) return;
     const { start, end } = match;
+    spend(2);
     if (end !== previousEnd) yield match;
     previousEnd = end;
     from = end > start ? end : end + (text.codePointAt(end)! > 0xffff ? 2 : 1);

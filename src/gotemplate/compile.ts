@@ -1,5 +1,6 @@
 import { sortedKeys } from '../model/bytes.ts';
 import type { FunctionTable } from '../model/function.ts';
+import { spend } from '../model/steps.ts';
 import { GoMap, Int, int, isTrue, typeOf, UINT8, type Value } from '../model/value.ts';
 import { compilePipeline } from './compile-pipeline.ts';
 import { formatValue } from './format.ts';
@@ -173,6 +174,7 @@ interface Turns {
 function turnsOf(collection: Operand): Turns | undefined {
   if (Array.isArray(collection)) return { count: collection.length, itemAt: (i) => collection[i]! };
   if (collection instanceof GoMap) {
+    spend(collection.size);
     const keys = sortedKeys(collection);
     const items = keys.map((key) => collection.get(key)!);
     return { count: keys.length, keys, itemAt: (i) => items[i]! };

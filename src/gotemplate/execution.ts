@@ -2,6 +2,7 @@ import { FathomError } from '../model/errors.ts';
 import type { CallContext } from '../model/function.ts';
 import { checkLimit, LimitError, limit } from '../model/limits.ts';
 import { SpansBuilder, traceOfRange } from '../model/spans.ts';
+import { spend, withinBudget } from '../model/steps.ts';
 import { join, type Spans, type Trace } from '../model/trace.ts';
 import type { Value } from '../model/value.ts';
 import type { World } from '../model/world.ts';
@@ -28,6 +29,7 @@ export interface PrivateDefines {
 }
 
 const MOST_CALLER_NOTES = 6;
+const STEPS_PER_TEMPLATE_CALL = 4;
 
 /** The state of one render. With a `log` it runs in traced mode. */
 export class Execution implements CallContext {
@@ -60,7 +62,9 @@ export class Execution implements CallContext {
     this.file = name;
     this.tracer?.startFile(name, data);
     try {
-      const rendered = this.finish(this.run(name, template, undefined, data ?? undefined, undefined));
+      const rendered = withinBudget(this, () =>
+        this.finish(this.run(name, template, undefined, data ?? undefined, undefined)),
+      );
       this.renderedBytes += rendered.text.length;
       checkLimit('output-bytes', this.renderedBytes);
       return rendered;
@@ -73,8 +77,7 @@ export class Execution implements CallContext {
 
   /** Accounts for work that is about to be done. */
   count(frame: Frame, steps: number): void {
-    this.stepsLeft -= steps;
-    if (this.stepsLeft < 0) throw new LimitError('steps');
+    spend(steps);
     if (frame.text.length > this.mostBytes) throw new LimitError('output-bytes');
   }
 
@@ -85,9 +88,7 @@ export class Execution implements CallContext {
     const remembered = input === 'random' ? this.world.randomResults : undefined;
     const result = remembered ? this.repeatRandom(remembered, args) : body.apply(this, args as never[]);
     if (typeof result === 'string' && result.length > this.mostBytes) throw new LimitError('output-bytes');
-    // A function's work grows with what it makes, so a loop over large results runs out of steps in time too.
-    this.stepsLeft -=
-      typeof result === 'string' ? 1 + (result.length >> 8) : Array.isArray(result) ? 1 + (result.length >> 4) : 1;
+    spend(stepsOfCall(args, result));
     return result;
   }
 
@@ -127,6 +128,7 @@ export class Execution implements CallContext {
     }
     const evaluated = { trace: tracer?.argumentTraces[0], place: caller.placeOf(range) };
     try {
+      spend(text.length >> 2);
       const { main, defines } = this.set.dialect.parseText(text);
       if (defines.size > 0) this.privateDefines = { templates: defines, evaluated, outer: privateDefines };
       const rendered = this.finish(
@@ -162,6 +164,7 @@ export class Execution implements CallContext {
   ): Frame {
     const calls = this.tracer?.enter(caller, site);
     try {
+      spend(STEPS_PER_TEMPLATE_CALL);
       if (--this.depthLeft < 0) throw new LimitError('include-depth');
       return this.run(name, template, evaluated, data, trace);
     } catch (error) {
@@ -219,6 +222,14 @@ export class Execution implements CallContext {
   }
 }
 
+/** A function's work grows with the text that it reads and with what it makes. */
+function stepsOfCall(args: readonly Value[], result: Value): number {
+  let steps = 2;
+  for (const arg of args) if (typeof arg === 'string') steps += arg.length >> 7;
+  if (typeof result === 'string') return steps + (result.length >> 6);
+  return Array.isArray(result) ? steps + (result.length >> 3) : steps;
+}
+
 /** The text may be a secret, so the error moves to the call and shows no excerpt of it. */
 function failureInText(error: FathomError, { place, trace }: Evaluated): TemplateError {
   const { offset, length = 1 } = error.place!;
@@ -238,7 +249,9 @@ function failureInText(error: FathomError, { place, trace }: Evaluated): Templat
 function exhausted(error: RangeError): Error {
   if (/string length/i.test(error.message)) return new LimitError('output-bytes');
   if (!/call stack/i.test(error.message)) return error;
-  return new FathomError('templates or values are nested too deeply', {
-    hint: 'Look for a template that includes itself, or a map that holds itself.',
+  return new FathomError('past the limit of the stack: templates or values are nested too deeply', {
+    hint:
+      'Look for a template that includes itself, or a map that holds itself. ' +
+      'If this is intended, raise it by running fathom with node --stack-size=7000.',
   });
 }

@@ -2,6 +2,7 @@ import { dependenciesOf, unseenLeaves } from '../model/dependencies.ts';
 import { FathomError } from '../model/errors.ts';
 import type { Place } from '../model/source.ts';
 import { placeInSpan } from '../model/spans.ts';
+import { spend, withinBudget } from '../model/steps.ts';
 import { type CallChain, type Condition, joinAll, type Leaf, type Trace } from '../model/trace.ts';
 import type { PrivateDefines } from './execution.ts';
 import type { Frame } from './frame.ts';
@@ -44,6 +45,7 @@ export class Explorer {
     const { calls, file } = this.tracer;
     const offsets: number[] = [];
     for (let call = calls; call; call = call.outer) offsets.push(call.place.offset);
+    spend(2 + offsets.length);
     if (this.current && new Set(offsets).size < offsets.length - 1) return undefined;
     const chain = `${file}:${offsets}`;
     const counts = this.visits.get(site) ?? new Map<string, number>();
@@ -81,7 +83,7 @@ export class Explorer {
       depthLeft: MOST_DEPTH,
     });
     try {
-      branch.run(frame);
+      withinBudget(frame.execution, () => branch.run(frame));
     } catch (error) {
       if (!(error instanceof FathomError || error instanceof RangeError)) throw error;
     }

@@ -2,6 +2,7 @@ import { sortedKeys } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
 import { formatFloat } from '../model/format-float.ts';
 import { checkLimit, limit } from '../model/limits.ts';
+import { spend } from '../model/steps.ts';
 import { GoMap, Int, typeOf, type Value } from '../model/value.ts';
 
 export { goQuote } from '../model/quote.ts';
@@ -21,6 +22,7 @@ function formatAll(items: Iterable<Value>, depth: number): string {
   for (const item of items) {
     text += separator + format(item, depth);
     separator = ' ';
+    spend(1);
     checkLimit('output-bytes', text.length);
   }
   return text;
@@ -35,10 +37,12 @@ function format(value: Value, depth: number): string {
   if (type.stringer) return type.stringer(value);
   if (value instanceof Int) return String(value.value);
   checkNesting(depth);
+  spend(2);
   if (value instanceof GoMap) {
     let text = '';
     for (const key of sortedKeys(value)) {
       text += `${text && ' '}${key}:${format(value.get(key)!, depth + 1)}`;
+      spend(2);
       checkLimit('output-bytes', text.length);
     }
     return `map[${text}]`;

@@ -2,6 +2,7 @@ import { dependenciesOf, isLeaf } from '../model/dependencies.ts';
 import { deepTrace, entryTrace, everything, keyTrace } from '../model/entry-trace.ts';
 import type { MapEntry } from '../model/function.ts';
 import { traceOfRange } from '../model/spans.ts';
+import { STEPS_PER_RECORD, spend } from '../model/steps.ts';
 import { type CallChain, type Condition, guarded, input, joinAll, type Trace } from '../model/trace.ts';
 import { deepCopy, GoMap, isTrue, type Value } from '../model/value.ts';
 import type { Call } from './compile-call.ts';
@@ -166,6 +167,7 @@ export class Tracer {
   private under(condition: Condition, frame: Frame, { assignedSlots }: Control, run: Runner): ReturnType<Runner> {
     // A variable that a branch assigns to depends on the decision even if that branch does not run.
     for (const slot of assignedSlots) frame.traces[slot] = guarded(frame.traces[slot], condition);
+    spend(STEPS_PER_RECORD * (1 + assignedSlots.length));
     const { when } = this;
     this.when = condition;
     try {
@@ -211,6 +213,7 @@ export class Tracer {
 
   call(frame: Frame, call: Call, operands: Operand[], traces: (Trace | undefined)[]): Operand {
     const { definition, name } = call;
+    spend(STEPS_PER_RECORD);
     const isIsolated = this.log.experiment.isolatesMerges && /^(?:merge|mustMerge)/.test(name);
     const args = (operands as Value[]).map((value, i) =>
       isIsolated && (i > 0 || this.givenMaps.has(value as GoMap)) ? deepCopy(value) : value,
@@ -269,6 +272,7 @@ export class Tracer {
 
   private noteLoss({ frame, call, traces }: RunningCall, loser: TracedValue, winner: TracedValue): void {
     if (this.explorer.current || !loser.trace || loser.trace === winner.trace) return;
+    spend(STEPS_PER_RECORD);
     const isForBeingEmpty = !isTrue(loser.value) && !call.name.includes('Overwrite');
     this.log.losses.push({
       functionName: call.name,

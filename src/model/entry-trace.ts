@@ -1,4 +1,5 @@
 import type { TracedCall, TraceRule } from './function.ts';
+import { spend } from './steps.ts';
 import { guarded, joinAll, type Trace } from './trace.ts';
 import { GoMap, type List, type Value } from './value.ts';
 
@@ -41,6 +42,7 @@ export function deepTrace(value: Value | undefined, trace: Trace | undefined): T
     if (!hasEntries(item)) data.push(own);
     else if (!seen.has(item)) {
       seen.add(item);
+      spend(item instanceof GoMap ? item.size : item.length);
       (item.traces ? shapes : data).push(own);
       if (item instanceof GoMap && item.keyTraces) data.push(...item.keyTraces.values());
       if (item instanceof GoMap) for (const [key, entry] of item) pending.push([entry, item.traces?.get(key)]);

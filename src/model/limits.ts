@@ -20,6 +20,8 @@ const LIMITS = {
 
 export type LimitName = keyof typeof LIMITS;
 
+export const LIMIT_NAMES = Object.keys(LIMITS) as LimitName[];
+
 export const limit = (name: LimitName): number => LIMITS[name].most;
 
 /** Not an error that a template can see: `fromYaml` and its kind must let it pass. */
@@ -42,7 +44,7 @@ export function setLimits(settings: string): void {
     const [, name = '', most] = /^\s*([\w-]+)=(\d+)\s*$/.exec(setting) ?? [];
     if (!Object.hasOwn(LIMITS, name)) {
       throw new FathomError(`FATHOM_LIMITS: cannot read "${setting}"`, {
-        hint: `Write NAME=NUMBER, where NAME is one of ${Object.keys(LIMITS).join(', ')}.`,
+        hint: `Write NAME=NUMBER, where NAME is one of ${LIMIT_NAMES.join(', ')}.`,
       });
     }
     LIMITS[name as LimitName].most = Number(most);

@@ -1,4 +1,5 @@
 import type { Place, Source } from './source.ts';
+import { STEPS_PER_RECORD, spend } from './steps.ts';
 import { type CallChain, guarded, join, joinAll, type Span, type Spans, type Trace } from './trace.ts';
 
 type OpenSpan = { -readonly [Field in keyof Span]: Span[Field] };
@@ -59,7 +60,7 @@ export class SpansBuilder {
   add(length: number, trace?: Trace): this {
     const end = this.length + length;
     const isGuarded = trace?.kind === 'guarded';
-    this.spans.push(unprinted(this.length, end, isGuarded ? trace.data : trace, isGuarded ? trace.when : undefined));
+    this.push(unprinted(this.length, end, isGuarded ? trace.data : trace, isGuarded ? trace.when : undefined));
     this.length = end;
     return this;
   }
@@ -75,7 +76,7 @@ export class SpansBuilder {
     for (let i = spanIndexAt(spans, start); i < spans.length; i++) {
       const span = spans[i]!;
       if (span.start >= end && !(isTail && span.start === span.end)) break;
-      this.spans.push(movedSpan(span, Math.max(span.start, start), Math.min(span.end, end), this.length - start, when));
+      this.push(movedSpan(span, Math.max(span.start, start), Math.min(span.end, end), this.length - start, when));
     }
     this.length += end - start;
     return this;
@@ -88,7 +89,7 @@ export class SpansBuilder {
     span.source = source;
     span.offset = offset;
     span.isLiteral = true;
-    this.spans.push(span);
+    this.push(span);
     this.length += length;
     return this;
   }
@@ -96,13 +97,13 @@ export class SpansBuilder {
   /** Leaves a mark for the text at `offset` of another string, which was cut out. */
   mark(spans: Spans, offset: number): this {
     const span = spanAt(spans, offset);
-    if (span) this.spans.push({ ...span, start: this.length, end: this.length });
+    if (span) this.push({ ...span, start: this.length, end: this.length });
     return this;
   }
 
   /** Leaves a mark for a branch that did not run. */
   skip({ source, offset }: Place, when: Trace, isGap: boolean): void {
-    this.spans.push({ ...unprinted(this.length, this.length, undefined, when), source, offset, isGap });
+    this.push({ ...unprinted(this.length, this.length, undefined, when), source, offset, isGap });
   }
 
   /** Records that the action at `place` printed the spans from index `first` on, under `when`. */
@@ -122,6 +123,11 @@ export class SpansBuilder {
       span.source = place.source;
       span.offset = place.offset;
     }
+  }
+
+  private push(span: OpenSpan): void {
+    spend(STEPS_PER_RECORD);
+    this.spans.push(span);
   }
 
   build(): Spans {

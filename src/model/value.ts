@@ -1,4 +1,5 @@
 import type { TemplateFunction } from './function.ts';
+import { spend } from './steps.ts';
 import type { Trace } from './trace.ts';
 
 /**
@@ -146,11 +147,14 @@ export function isTrue(value: Value | undefined): boolean {
   return value instanceof GoStruct || value.length > 0;
 }
 
+const STEPS_PER_MAP = 6;
+
 /** Copies maps and lists at every depth, with their types and traces. */
 export function deepCopy<T extends Value>(value: T): T;
 export function deepCopy(value: Value): Value {
   if (typeof value !== 'object' || value === null) return value;
   if (value instanceof GoMap) {
+    spend(STEPS_PER_MAP * (value.traces ? 2 : 1) + value.size);
     const copy = new GoMap();
     for (const [key, item] of value) copy.set(key, deepCopy(item));
     copy.type = value.type;
@@ -161,6 +165,7 @@ export function deepCopy(value: Value): Value {
     return copy;
   }
   if (!Array.isArray(value)) return value;
+  spend(2 + value.length);
   const copy: List = value.map(deepCopy);
   if (value.type) copy.type = value.type;
   if (value.isNil) copy.isNil = true;

@@ -1,5 +1,6 @@
 import { sortedKeys } from '../model/bytes.ts';
 import { checkLimit } from '../model/limits.ts';
+import { spend } from '../model/steps.ts';
 import { GoMap, type List, type Value } from '../model/value.ts';
 import { type Dialect, HELM_DIALECT, Refusal, scalarToString } from './dialect.ts';
 import { YamlError } from './errors.ts';
@@ -48,6 +49,7 @@ class Decoder {
 
   private count(): void {
     this.values++;
+    spend(6);
     if (this.openAliases.length === 0) return;
     checkLimit('yaml-alias-nodes', ++this.aliasedValues);
     if (this.values > 1000 && this.aliasedValues / this.values > allowedAliasShare(this.values)) {

@@ -1,8 +1,10 @@
 /** What the JSON and YAML encoders share. */
+
 import { fromBytes, toBytes } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
 import { formatFloat } from '../model/format-float.ts';
 import { checkLimit } from '../model/limits.ts';
+import { spend } from '../model/steps.ts';
 import { GoMap, GoStruct, Int, type List, typeOf, type Value } from '../model/value.ts';
 import type { OnWritten } from './nodes.ts';
 import type { Scalar } from './resolve.ts';
@@ -54,6 +56,7 @@ export class Trail {
   }
 
   moveTo(key: string | number): void {
+    spend(4);
     this.path[this.path.length - 1] = key;
   }
 
@@ -65,6 +68,7 @@ export class Trail {
 
   wrote(part: 'key' | 'value', start: number, end: number): void {
     checkLimit('output-bytes', end);
+    if (this.onWritten) spend(this.path.length >> 1);
     this.onWritten?.(part, this.containers.slice(), this.path.slice(), start, end);
   }
 }

@@ -1,6 +1,7 @@
 import { toBytes } from '../model/bytes.ts';
 import { checkLimit } from '../model/limits.ts';
 import { goQuote } from '../model/quote.ts';
+import { spend } from '../model/steps.ts';
 import type { Trace } from '../model/trace.ts';
 import { GoMap, type KeyPath, type List, type Value } from '../model/value.ts';
 import { toValidText } from './encoding.ts';
@@ -67,6 +68,7 @@ class JsonDecoder {
 
   private entry(key: string | number, store: (value: Value, trace: Trace | undefined) => void): void {
     checkLimit('yaml-depth', this.path.push(key));
+    spend(3);
     this.peek();
     const start = this.offset;
     const value = this.value();

@@ -4,11 +4,13 @@ import { describeFailure } from '../../explain/problem.ts';
 import { valuesLines } from '../../explain/values.ts';
 import { writeTo } from '../../host/write.ts';
 import type { FathomError } from '../../model/errors.ts';
+import { LimitError } from '../../model/limits.ts';
 import { valuesText } from '../../report/values.ts';
 import { loadTarget } from '../../targets/load.ts';
 import type { Target } from '../../targets/target.ts';
 import { failuresOf, printFailures } from '../answers.ts';
 import type { ExitStatus, Invocation } from '../command.ts';
+import { describeLoadFailure } from '../failures.ts';
 import { targetOptions } from '../target-options.ts';
 import { terminalStyle } from '../terminal.ts';
 
@@ -35,6 +37,9 @@ export async function printRenderFailures(
   return printFailures(target, [
     ...failuresOf(target, invocation),
     ...failed.map(({ release, error }) => {
+      // A limit's message quotes no value, and a second run would only take as long again.
+      if (error instanceof LimitError)
+        return { id: release.id, problem: describeLoadFailure(error, invocation.options.showSecrets === true) };
       const analysis = analyze(target.releases.find(({ id }) => id === release.id) ?? release, invocation);
       return { id: release.id, problem: describeFailure(analysis.failure ?? error, analysis) };
     }),

@@ -1,5 +1,6 @@
 import type { KeyObject } from 'node:crypto';
 import { FathomError } from '../../model/errors.ts';
+import { STEPS_PER_SLOW_CALL, spend } from '../../model/steps.ts';
 import { childrenOf, contentOf, integer, readPem, sequence, toPem } from './der.ts';
 import { nodeCrypto } from './node-crypto.ts';
 
@@ -23,6 +24,7 @@ function rsaPrime(bits: number): bigint {
 
 /** From two random primes of OpenSSL's, as Go does it. `generateKeyPairSync` takes three times as long. */
 export function generateRsaKey(bits: number): KeyObject {
+  spend(STEPS_PER_SLOW_CALL);
   const p = rsaPrime(bits / 2);
   const q = rsaPrime(bits / 2);
   const d = modularInverse(RSA_EXPONENT, (p - 1n) * (q - 1n));
@@ -32,6 +34,7 @@ export function generateRsaKey(bits: number): KeyObject {
 
 export function generateKey(type: string): KeyObject | undefined {
   const { generateKeyPairSync } = nodeCrypto();
+  spend(type === 'dsa' ? STEPS_PER_SLOW_CALL : 2000);
   if (type === '' || type === 'rsa') return generateRsaKey(4096);
   if (type === 'dsa') return generateKeyPairSync(type, { modulusLength: 2048, divisorLength: 256 }).privateKey;
   if (type === 'ecdsa') return generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey;

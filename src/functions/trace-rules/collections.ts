@@ -1,13 +1,17 @@
 import { formatValue } from '../../gotemplate/format.ts';
 import { entryTrace, keyTrace } from '../../model/entry-trace.ts';
 import type { TracedCall, TraceRule } from '../../model/function.ts';
+import { STEPS_PER_RECORD, spend } from '../../model/steps.ts';
 import { guarded, joinAll, type Trace } from '../../model/trace.ts';
 import { GoMap, type List, type Value } from '../../model/value.ts';
 
 type Item = readonly [Value, Trace | undefined];
 
-const itemsOf = (list: Value, trace: Trace | undefined): Item[] =>
-  Array.isArray(list) ? list.map((item, i) => [item, entryTrace(list, trace, i)]) : [[list, trace]];
+function itemsOf(list: Value, trace: Trace | undefined): Item[] {
+  if (!Array.isArray(list)) return [[list, trace]];
+  spend(STEPS_PER_RECORD * list.length);
+  return list.map((item, i) => [item, entryTrace(list, trace, i)]);
+}
 
 const entriesOf = (map: Value, trace: Trace | undefined): [string, ...Item][] =>
   map instanceof GoMap ? [...map].map(([key, value]) => [key, value, entryTrace(map, trace, key)]) : [];
@@ -57,7 +61,17 @@ const assigned: TraceRule = ({ args, traces, result }) => {
   return traces[0];
 };
 
-const appended = drawnFrom((call) => [...firstList(call), [call.args[1]!, call.traces[1]]]);
+const appendedToAny = drawnFrom((call) => [...firstList(call), [call.args[1]!, call.traces[1]]]);
+
+/** Lists grow in loops. Where the result keeps the list's own trace, its items need not take on that trace's guard. */
+const appended: TraceRule = (call) => {
+  const itemTraces = Array.isArray(call.args[0]) ? call.args[0].traces : undefined;
+  const trace = containers(call);
+  if (!itemTraces || trace !== call.traces[0]) return appendedToAny(call);
+  (call.result as List).traces = [...itemTraces, call.traces[1]];
+  return trace;
+};
+
 const first: TraceRule = ({ traces }) => traces[0];
 
 /** Functions that build or rearrange maps and lists. Those that copy map entries carry the traces along themselves. */
