@@ -1,11 +1,12 @@
 import type { RenderedDocument } from '../chart/rendering.ts';
+import { remembered } from '../model/memo.ts';
 import type { KeyPath } from '../model/value.ts';
 import { formatKey } from '../values/key-path.ts';
 import { YamlError } from '../yaml/errors.ts';
 import { readManifestHead } from '../yaml/manifest-head.ts';
 import type { YamlNode } from '../yaml/nodes.ts';
 import { parseFirstDocument } from '../yaml/parse.ts';
-import { applyCovers, type Cover } from './secrets/covers.ts';
+import { applyCovers, type Cover, isCovered } from './secrets/covers.ts';
 
 /** A map entry or list item of a manifest, or the whole of it. */
 export interface Field {
@@ -44,6 +45,7 @@ function orUndefined<T>(read: () => T): T | undefined {
 /** A rendered document as a Kubernetes object. It is parsed only as far as it is asked about. */
 export class Manifest {
   readonly document: RenderedDocument;
+  readonly #children = new Map<Field, Map<KeyPath[number], Field>>();
   #head: { kind: string; name: string | undefined } | undefined;
   #root: { field: Field | undefined } | undefined;
 
@@ -78,7 +80,7 @@ export class Manifest {
 
   /** Undefined where nothing of the node is covered. */
   #shown(node: YamlNode | undefined, covers: readonly Cover[]): string | undefined {
-    if (!node || !covers.some(({ start, end }) => start < node.end && end > node.start)) return undefined;
+    if (!node || !isCovered(covers, node.start, node.end)) return undefined;
     return applyCovers(this.document.text, covers, node.start, node.end).replace(/^["']|["']$/g, '');
   }
 
@@ -95,11 +97,19 @@ export class Manifest {
   nearestField(path: KeyPath): Field | undefined {
     let field = this.root;
     for (const step of path) {
-      const child = field && childrenOf(field).findLast((candidate) => candidate.path.at(-1) === step);
+      const child = field && this.#childrenByStep(field).get(step);
       if (!child) break;
       field = child;
     }
     return field;
+  }
+
+  #childrenByStep(field: Field): Map<KeyPath[number], Field> {
+    return remembered(
+      this.#children,
+      field,
+      () => new Map(childrenOf(field).map((child) => [child.path.at(-1)!, child])),
+    );
   }
 
   field(path: KeyPath): Field | undefined {

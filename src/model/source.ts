@@ -1,3 +1,4 @@
+import { firstIndex } from './search.ts';
 import type { Spans } from './trace.ts';
 
 /** A text that positions point into. */
@@ -40,20 +41,30 @@ export function lineStarts(source: { readonly text: string }): readonly number[]
 
 export function lineOf({ source, offset }: Place): number {
   const starts = lineStarts(source);
-  let low = 0;
-  let high = starts.length - 1;
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if (starts[middle]! <= offset) low = middle;
-    else high = middle - 1;
+  return Math.max(
+    firstIndex(starts.length, (i) => starts[i]! > offset),
+    1,
+  );
+}
+
+const pairEndsOf = new WeakMap<Source, number[]>();
+
+/** How many characters before `offset` take two code units. A line of JSON can be too long to count each time. */
+function pairsBefore(source: Source, offset: number): number {
+  let ends = pairEndsOf.get(source);
+  if (!ends) {
+    ends = Array.from(source.text.matchAll(/[\ud800-\udbff][\udc00-\udfff]/g), ({ index }) => index + 2);
+    pairEndsOf.set(source, ends);
   }
-  return low + 1;
+  return firstIndex(ends.length, (i) => ends[i]! > offset);
 }
 
 export function positionOf(place: Place): Position {
+  const { source } = place;
   const line = lineOf(place);
-  const before = place.source.text.slice(lineStarts(place.source)[line - 1], place.offset);
-  return { line, column: [...before].length + 1 };
+  const start = lineStarts(source)[line - 1]!;
+  const end = Math.max(Math.min(place.offset, source.text.length), start);
+  return { line, column: end - start - (pairsBefore(source, end) - pairsBefore(source, start)) + 1 };
 }
 
 /** A line without its line break. */

@@ -11,18 +11,10 @@ const baseName = (path: string) => path.slice(path.lastIndexOf('/') + 1);
 /** A file's base name, where no other file in the report has it. */
 function shortNames(lines: readonly BlamedLine[]): (file: string) => string {
   const files = [...new Set(lines.flatMap(({ from, when }) => [...from, ...when].flatMap(({ file }) => file ?? [])))];
-  const tail = (file: string, count: number) => file.split('/').slice(-count).join('/');
-  const names = new Map(
-    files.map((file) => {
-      let count = 1;
-      while (
-        tail(file, count) !== file &&
-        files.some((other) => other !== file && tail(other, count) === tail(file, count))
-      )
-        count++;
-      return [file, tail(file, count)];
-    }),
-  );
+  const tailsOf = (file: string) => file.split('/').map((_, i, parts) => parts.slice(-1 - i).join('/'));
+  const uses = new Map<string, number>();
+  for (const tail of files.flatMap(tailsOf)) uses.set(tail, (uses.get(tail) ?? 0) + 1);
+  const names = new Map(files.map((file) => [file, tailsOf(file).find((tail) => uses.get(tail) === 1)]));
   return (file) => names.get(file) ?? file;
 }
 

@@ -1,3 +1,5 @@
+import { firstIndex } from '../../model/search.ts';
+
 export const MASK = '<secret>';
 
 /** A part of a text to hide, and what stands in for it. */
@@ -7,17 +9,36 @@ export interface Cover {
   readonly mask: string;
 }
 
+/** Puts covers in order and cuts off their overlaps, which is how the functions below take them. */
+export function disjoint(covers: readonly Cover[]): Cover[] {
+  const kept: Cover[] = [];
+  for (const cover of covers.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+    const start = Math.max(cover.start, kept.at(-1)?.end ?? 0);
+    if (cover.end > start) kept.push({ ...cover, start });
+  }
+  return kept;
+}
+
+const firstCoverAfter = (covers: readonly Cover[], offset: number): number =>
+  firstIndex(covers.length, (i) => covers[i]!.end > offset);
+
+export const isCovered = (covers: readonly Cover[], start: number, end: number): boolean =>
+  (covers[firstCoverAfter(covers, start)]?.start ?? Infinity) < end;
+
 /** The part `start` to `end` of a text with its covers applied. Line breaks and indentation stay, so lines still match. */
 export function applyCovers(text: string, covers: readonly Cover[], start = 0, end = text.length): string {
   let masked = '';
   let at = start;
-  for (const cover of covers) {
-    if (cover.start >= end) break;
-    if (cover.end <= at) continue;
+  let previous = '';
+  for (let i = firstCoverAfter(covers, start); i < covers.length && covers[i]!.start < end; i++) {
+    const cover = covers[i]!;
     const from = Math.max(cover.start, at);
     const to = Math.min(cover.end, end);
     const hidden = text.slice(from, to).replace(/\S.*/g, () => cover.mask);
-    masked += text.slice(at, from) + (from === at && masked.endsWith(hidden) ? '' : hidden);
+    if (from > at || !previous.endsWith(hidden)) {
+      previous = text.slice(at, from) + hidden;
+      masked += previous;
+    }
     at = to;
   }
   return masked + text.slice(at, end);

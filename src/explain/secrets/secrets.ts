@@ -6,7 +6,7 @@ import { GoMap, GoStruct, type Value } from '../../model/value.ts';
 import type { Manifest } from '../manifest.ts';
 import { AS_DATA, type Matcher, matcherFor } from '../trace-matcher.ts';
 import type { ValueTree } from '../value-tree.ts';
-import { applyCovers, type Cover, MASK } from './covers.ts';
+import { applyCovers, type Cover, disjoint, MASK } from './covers.ts';
 import { canBeSecret, findSecretOrigins, originsHolding, SHORTEST_SCRUBBED, secretDataOf } from './find-secrets.ts';
 import { maskSource } from './mask-source.ts';
 import { maskEmbedded, urlCovers } from './names.ts';
@@ -122,7 +122,7 @@ export class MaskedSecrets implements Secrets {
       // No trace marks a credential that is written in a raw manifest, a template or a map's key.
       if (role === 'raw') covers = covers.concat(coversByName(text));
       else if (role !== 'crd') covers = covers.concat(urlCovers(text));
-      covers.sort((a, b) => a.start - b.start || b.end - a.end);
+      covers = disjoint(covers);
       this.manifestCovers.set(manifest, covers);
     }
     return covers;
