@@ -38,19 +38,23 @@ export function loadChart(files: FileSystem, path: string): Chart {
 }
 
 /**
- * Hands the charts that are loaded to a file system that differs only in some values files, so that their templates
- * need not be parsed again.
+ * Hands the charts that are loaded to a file system that differs only in some values files or templates, so that
+ * the rest need not be parsed again.
  */
-export function shareCharts(from: FileSystem, to: FileSystem, valuesFiles: readonly string[]): void {
+export function shareCharts(from: FileSystem, to: FileSystem, changed: readonly string[]): void {
   const revised = (chart: Chart): Chart => {
-    if (!chart.folder || !valuesFiles.some((path) => path.startsWith(chart.folder + sep))) return chart;
+    if (!chart.folder || !changed.some((path) => path.startsWith(chart.folder + sep))) return chart;
     const reread = (name: string) => {
       const location = inside(chart, name);
-      return valuesFiles.includes(location.path!) ? new ChartFile(name, location, () => to.read(location.path!)) : null;
+      return changed.includes(location.path!) ? new ChartFile(name, location, () => to.read(location.path!)) : null;
     };
     return {
       ...chart,
       valuesSource: reread('values.yaml')?.source ?? chart.valuesSource,
+      // Compiled templates are found by this list, also those of subcharts.
+      templates: changed.some((path) => path.includes(`${sep}templates${sep}`))
+        ? chart.templates.map((file) => reread(file.name) ?? file)
+        : chart.templates,
       files: chart.files.map((file) => reread(file.name) ?? file),
       subcharts: chart.subcharts.map(revised),
     };

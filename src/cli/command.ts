@@ -30,3 +30,4 @@ export interface Command {
 
 /** The command line of a worker thread, which runs the same bundle. */
 export const WORKER_ARGV = ['template', '--as-worker-thread'];
+export const LINT_WORKER_ARGV = ['ui', '--as-worker-thread'];

@@ -1,9 +1,10 @@
 import type { RenderedDocument } from '../chart/rendering.ts';
 import { remembered } from '../model/memo.ts';
+import type { Source } from '../model/source.ts';
 import type { KeyPath } from '../model/value.ts';
 import { formatKey } from '../values/key-path.ts';
 import { YamlError } from '../yaml/errors.ts';
-import { readManifestHead } from '../yaml/manifest-head.ts';
+import { type ManifestHead, readManifestHead } from '../yaml/manifest-head.ts';
 import type { YamlNode } from '../yaml/nodes.ts';
 import { parseFirstDocument } from '../yaml/parse.ts';
 import { applyCovers, type Cover, isCovered } from './secrets/covers.ts';
@@ -42,6 +43,18 @@ function orUndefined<T>(read: () => T): T | undefined {
   }
 }
 
+/** Many templates print the same in render after render. */
+const lastHeads = new WeakMap<Source, { text: string; head: ManifestHead | undefined }>();
+
+function headOf({ source, text }: RenderedDocument): ManifestHead | undefined {
+  let last = lastHeads.get(source);
+  if (last?.text !== text) {
+    last = { text, head: orUndefined(() => readManifestHead(text)) };
+    lastHeads.set(source, last);
+  }
+  return last.head;
+}
+
 /** A rendered document as a Kubernetes object. It is parsed only as far as it is asked about. */
 export class Manifest {
   readonly document: RenderedDocument;
@@ -54,10 +67,7 @@ export class Manifest {
   }
 
   get head(): { readonly kind: string; readonly name: string | undefined } {
-    this.#head ??= (this.document.role !== 'notes' && orUndefined(() => readManifestHead(this.document.text))) || {
-      kind: '',
-      name: undefined,
-    };
+    this.#head ??= (this.document.role !== 'notes' && headOf(this.document)) || { kind: '', name: undefined };
     return this.#head;
   }
 

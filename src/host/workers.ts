@@ -103,3 +103,17 @@ export async function serveTasks<Data, Result>(
   const perform = await prepare(data);
   for (const task of claimTasks(share)) parentPort!.postMessage([task, perform(task)]);
 }
+
+/** Starts a worker for one question. `argv` is the command line that makes it call `answerParent`. */
+export function askWorker<Answer>(argv: readonly string[], question: unknown): Promise<Answer> {
+  return new Promise((resolve, reject) => {
+    new Worker(entryScript(), { argv: [...argv], workerData: question, resourceLimits: RESOURCE_LIMITS })
+      .on('message', resolve)
+      .on('error', reject)
+      .unref();
+  });
+}
+
+export async function answerParent<Question>(answer: (question: Question) => Promise<unknown>): Promise<void> {
+  parentPort!.postMessage(await answer(workerData));
+}

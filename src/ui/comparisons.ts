@@ -1,5 +1,5 @@
 import type { Analysis } from '../explain/analysis.ts';
-import { cite } from '../explain/citation.ts';
+import { type Citation, cite } from '../explain/citation.ts';
 import { deadOverrides } from '../explain/diff/dead-overrides.ts';
 import { diffAnalyses, groupByCause } from '../explain/diff/diff.ts';
 import { onBoth, type Sides } from '../explain/diff/types.ts';
@@ -52,6 +52,12 @@ export function changesBetween(analyses: Sides<Analysis>): Changes {
 type Cell = NonNullable<KeyRow['cells'][number]>;
 export type Column = Map<string, { readonly identity: string; readonly cell: Cell }>;
 
+/** Where a layer is computed from one value, that is the one to edit. */
+function setterOf(citation: Citation): Citation {
+  const [only, ...others] = citation.via?.filter(({ file }) => file !== null) ?? [];
+  return only && others.length === 0 ? setterOf(only) : citation;
+}
+
 /** Each scalar of a release's values. Secrets are compared as they are, and shown masked. */
 export function columnOf({ merged, secrets }: Analysis): Column {
   const column: Column = new Map();
@@ -60,7 +66,7 @@ export function columnOf({ merged, secrets }: Analysis): Column {
     if (!origin || isContainer(value)) return;
     const citation = cite(origin, secrets);
     const shown = clip(inlineValue(citation.value), LONGEST_CELL);
-    const cell = { shown, source: sourceOf(citation), isDefault: citation.layer.endsWith('defaults') };
+    const cell = { shown, source: sourceOf(setterOf(citation)), isDefault: citation.layer.endsWith('defaults') };
     column.set(formatKey(path), { identity: JSON.stringify(toPlain(value)), cell });
   });
   return column;

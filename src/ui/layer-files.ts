@@ -31,6 +31,9 @@ export const treesOf = ({ merged, release }: Analysis): (ValueTree | undefined)[
 
 export const supplierName = ({ place, layer }: Origin): string => place?.source.name ?? layer.name;
 
+/** The origins of defaults outlive an edit. */
+const keysOfOrigins = new WeakMap<Origin, string>();
+
 /** `origins` with all that they were computed from. */
 function withEarlier(origins: Iterable<Origin>, more: readonly (Trace | undefined)[] = []): Set<Origin> {
   const originsOf = (trace: Trace | undefined) => leavesOf(trace).filter((leaf) => leaf.kind === 'origin');
@@ -99,7 +102,7 @@ export function suppliersOf(analysis: Analysis): Supplier[] {
         if (!origin || (related && !related.has(origin)) || (!origin.place && hasEntries(value))) return;
         const { place } = origin;
         const { entries, flagLines } = supplierFor(place?.source, layer, role);
-        const key = formatKey(path);
+        const key = remembered(keysOfOrigins, origin, () => formatKey(path));
         const line = place
           ? lineOf(place)
           : flagLines.push(`${key}: ${inlineValue(toPlain(secrets.value(value, origin)))}`);

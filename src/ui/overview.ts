@@ -23,7 +23,7 @@ function cardsOf({ releases, inactive, failures }: Target, describe: Describe, e
     };
   };
   return [
-    ...releases.map((release) => card(release, 'on')),
+    ...releases.map((release) => ({ ...card(release, 'on'), hasChart: release.chart !== undefined })),
     ...inactive.map((off) =>
       card(off, 'off', off.place ? `${off.reason} (${fileAndLine(locate(off.place))})` : off.reason),
     ),

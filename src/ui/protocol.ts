@@ -55,6 +55,7 @@ export interface ReleaseCard {
   readonly group: string;
   readonly namespace: string;
   readonly status: 'on' | 'off' | 'failed';
+  readonly hasChart?: boolean;
   readonly note?: string;
 }
 

@@ -4,13 +4,14 @@ import { describeFailure, type Problem } from '../explain/problem.ts';
 import { SHORTEST_SCRUBBED } from '../explain/secrets/find-secrets.ts';
 import { SHOWN_SECRETS, scrubberOf } from '../explain/secrets/secrets.ts';
 import type { Host } from '../host/host.ts';
-import { lint } from '../lint/lint.ts';
+import type { Finding } from '../lint/finding.ts';
 import { FathomError } from '../model/errors.ts';
 import { remembered } from '../model/memo.ts';
 import { fixedWorld } from '../model/world.ts';
 import type { TargetOptions } from '../targets/options.ts';
 import { type Column, changesBetween, columnOf, differingKeys, outlineBetween } from './comparisons.ts';
 import { keyDetail, lineDetail } from './details.ts';
+import { findingsOf, type LintJob } from './findings.ts';
 import { type Supplier, suppliersOf } from './layer-files.ts';
 import { overviewOf } from './overview.ts';
 import type { Answer, Question, ReleaseView, Reply, TextId, Texts, Topic } from './protocol.ts';
@@ -21,6 +22,8 @@ import { Workspace } from './workspace.ts';
 export interface SessionOptions {
   readonly showSecrets?: boolean;
   readonly isReadOnly?: boolean;
+  /** Lints on another thread. */
+  readonly lintAside?: (job: LintJob) => Promise<readonly Finding[]>;
 }
 
 type Answerers = { [T in Topic]: (question: Question<T>, texts: Texts) => Promise<Answer<T>> };
@@ -33,7 +36,8 @@ export class Session {
   readonly #host: Host;
   readonly #settings: SessionOptions;
   readonly #world = fixedWorld();
-  readonly #readPaths = new Set<string>();
+  readonly #contents = new Map<string, Uint8Array>();
+  #stdin: Uint8Array | undefined;
   readonly #edits = new Map<string, Edit>();
   readonly #textIds = new Map<string, TextId>();
   #lastTextId = 0;
@@ -54,7 +58,13 @@ export class Session {
 
   /** Forgets all that was read from the disk. Edits stay. */
   reload(): void {
-    this.#saved = new Workspace(this.#options, { ...this.#host, files: recording(this.#host.files, this.#readPaths) });
+    this.#contents.clear();
+    const files = recording(this.#host.files, this.#contents);
+    const readStdin = () => {
+      this.#stdin = this.#host.readStdin();
+      return this.#stdin;
+    };
+    this.#saved = new Workspace(this.#options, { ...this.#host, files, readStdin });
     this.#applyEdits();
   }
 
@@ -74,9 +84,11 @@ export class Session {
       if (!(error instanceof FathomError)) throw error;
       reply = { problem: this.#describe(error) };
     }
-    if (this.#edits.size === 0 || this.#knownSecrets.size === 0) return JSON.stringify(reply);
+    const json = JSON.stringify(reply);
+    if (this.#edits.size === 0) return json;
     // An edit can move a secret to where no trace follows it, such as into a key or a syntax error.
-    const scrub = scrubberOf([...this.#knownSecrets]);
+    const scrub = scrubberOf([...this.#knownSecrets].flatMap((text) => [text, JSON.stringify(text).slice(1, -1)]));
+    if (scrub(json) === json) return json;
     const typed = new Set([...this.#edits.values()].map((edit) => edit.typed));
     return JSON.stringify(reply, (_, value) => (typeof value === 'string' && !typed.has(value) ? scrub(value) : value));
   }
@@ -90,11 +102,18 @@ export class Session {
     },
     line: async ({ release, document, line }) => lineDetail(await this.#analysis(release), document, line),
     findings: async ({ release }) => {
+      await this.#analysis(release);
       const workspace = this.#current;
       const { options, id, target } = await workspace.locate(release);
-      const narrowed = target.kind === 'chart' ? options : { ...options, release: [id] };
-      return (await lint(narrowed, workspace.host, { level: 'info', showSecrets: this.#settings.showSecrets }))
-        .findings;
+      const { showSecrets, lintAside } = this.#settings;
+      const job = {
+        options: target.kind === 'chart' ? options : { ...options, release: [id] },
+        showSecrets,
+        contents: this.#contents,
+        stdin: this.#stdin,
+        edits: [...this.#edits.values()].map(({ path, text }) => ({ path, text })),
+      };
+      return lintAside ? lintAside(job) : findingsOf(job, workspace.host);
     },
     changes: async ({ release }) =>
       changesBetween({
@@ -129,11 +148,11 @@ export class Session {
     const edits = [...this.#edits.values()];
     this.#current = this.#saved;
     if (edits.length === 0) return;
-    const files = overlay(this.#host.files, edits, this.#readPaths, this.#options.target ?? '.');
+    const files = overlay(this.#host.files, edits, this.#contents, this.#options.target ?? '.');
     shareCharts(
       this.#saved.host.files,
       files,
-      edits.map(({ original }) => original.source.path!),
+      edits.map(({ path }) => path),
     );
     const options = { ...this.#options, allowExec: false, offline: true };
     this.#current = new Workspace(options, { ...this.#host, files, notify: () => {} });

@@ -19,6 +19,7 @@ export interface Original {
 }
 
 export interface Edit {
+  readonly path: string;
   readonly original: Original;
   /** With masks. */
   readonly typed: string;
@@ -42,7 +43,7 @@ export function makeEdit(original: Original, typed: string): Edit {
       hint: `Make this change in ${source.name} itself; the page reloads when you save.`,
     });
   }
-  return { original, typed, text };
+  return { path: source.path!, original, typed, text };
 }
 
 function unmasked(lines: readonly string[], shown: readonly string[], real: readonly string[]): string[] {
@@ -75,12 +76,12 @@ export function hiddenTexts({ source, shown }: Original): string[] {
 }
 
 /** A file system that remembers what was read. */
-export function recording(files: FileSystem, paths: Set<string>): FileSystem {
+export function recording(files: FileSystem, contents: Map<string, Uint8Array>): FileSystem {
   return {
     ...files,
     read(path) {
       const bytes = files.read(path);
-      paths.add(path);
+      contents.set(path, bytes);
       return bytes;
     },
   };
@@ -92,11 +93,11 @@ const CONFIGURATION = /\.(?:ya?ml|gotmpl|tpl|json|tgz)$|\.helmignore$/;
 /** `files` with the edits, confined to what the saved target reads and to the configuration in its folder. */
 export function overlay(
   files: FileSystem,
-  edits: readonly Edit[],
-  known: ReadonlySet<string>,
+  edits: readonly Pick<Edit, 'path' | 'text'>[],
+  known: ReadonlyMap<string, unknown>,
   target: string,
 ): FileSystem {
-  const edited = new Map(edits.map(({ original, text }) => [original.source.path, toBytes(text)]));
+  const edited = new Map(edits.map(({ path, text }) => [path, toBytes(text)]));
   const place = resolve(files.workingFolder, target);
   const isAllowed = (path: string) => {
     if (!files.kindOf(place)) return false;

@@ -25,7 +25,7 @@ export function formatKey(path: KeyPath): string {
   let text = '';
   for (const [depth, step] of path.entries()) {
     if (typeof step === 'number') text += `[${step}]`;
-    else text += (depth > 0 ? '.' : '') + step.replace(/[.[\\,=]/g, '\\$&');
+    else text += (depth > 0 ? '.' : '') + (/[.[\\,=]/.test(step) ? step.replace(/[.[\\,=]/g, '\\$&') : step);
   }
   return text;
 }

@@ -116,3 +116,25 @@ test('a report holds the answers, and neither a secret nor markup', () => {
   expect(JSON.parse(unpackReport(html)).report['key {"release":"shop","key":"replicas"}'].answer.shown).toBe('5');
   expect(secretsIn([html, unpackReport(html)])).toEqual([]);
 });
+
+test("a what-if reaches the template of a parent chart that writes an Application's values", async () => {
+  const file = 'apps/templates/shop.yaml';
+  const application = `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: shop}
+spec:
+  destination: {name: prod, namespace: shop}
+  source:
+    repoURL: https://git.example.com/shop.git
+    path: chart
+    helm:
+      valuesObject:
+        replicas: 3
+        db: {}
+        serial: abc
+`;
+  const folder = folderWith({ ...SHOP, 'apps/Chart.yaml': SHOP['chart/Chart.yaml'], [file]: application });
+  const { ask } = await explorer(folder, ['apps', '--repo-map', 'https://git.example.com/shop.git=.']);
+  const text = fileOf(await ask('release', { release: 'prod/shop' }), file).replace('replicas: 3', 'replicas: 4');
+  expect(manifestsOf(await ask('edit', { release: 'prod/shop', file, text }))).toMatch('replicas: 4');
+});

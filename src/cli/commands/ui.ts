@@ -5,11 +5,12 @@ import { Watcher } from '../../host/watch.ts';
 import { writeFileAtomically, writeTo } from '../../host/write.ts';
 import { FathomError } from '../../model/errors.ts';
 import { readSource } from '../../model/read-source.ts';
+import { findingsFromWorker } from '../../ui/findings.ts';
 import type { PageAssets } from '../../ui/page-html.ts';
 import { type Explorer, serve } from '../../ui/server.ts';
 import { Session } from '../../ui/session.ts';
 import { staticReport } from '../../ui/static-report.ts';
-import type { ExitStatus, Invocation } from '../command.ts';
+import { type ExitStatus, type Invocation, LINT_WORKER_ARGV } from '../command.ts';
 import { printProblem } from '../failures.ts';
 import { targetOptions } from '../target-options.ts';
 
@@ -49,7 +50,7 @@ async function explore(invocation: Invocation, assets: PageAssets): Promise<Exit
   const session = new Session(
     targetOptions(invocation),
     { ...host, files: watcher.files },
-    { showSecrets: options.showSecrets === true },
+    { showSecrets: options.showSecrets === true, lintAside: (job) => findingsFromWorker(LINT_WORKER_ARGV, job) },
   );
   await session.load();
   explorer = await serve(session, assets, Number(port));

@@ -30,6 +30,18 @@ interface Level {
  */
 export function maskSource(source: Source, secretOrigins: readonly Origin[]): string[] {
   const secretLines = new Set(secretOrigins.map((origin) => lineOf(origin.place!)));
+  const identity = [...secretLines].join();
+  const last = lastMasked.get(source);
+  if (last?.identity === identity) return last.lines;
+  const lines = maskLines(source, secretLines);
+  lastMasked.set(source, { identity, lines });
+  return lines;
+}
+
+/** A chart's long values.yaml is the same in release after release. */
+const lastMasked = new WeakMap<Source, { identity: string; lines: string[] }>();
+
+function maskLines(source: Source, secretLines: ReadonlySet<number>): string[] {
   const hasSecretObject = /^\s*(?:- )?kind:\s*["']?Secret["']?\s*$/m.test(source.text);
   const levels: Level[] = [];
   let hiddenBelow = Infinity;

@@ -59,8 +59,9 @@ export function isUnderCredential(path: KeyPath, siblingName?: string): Verdict 
   const own = namesCredential(last === 'value' && siblingName !== undefined ? siblingName : last);
   if (own !== 'no') return own;
   const holder = keys.findLastIndex((key) => namesCredential(key) !== 'no');
+  if (holder < 0) return 'no';
   const isPlain = keys.slice(holder + 1).some((key) => PLAIN_FIELD.test(wordsOf(key)) || REFERENCE.test(wordsOf(key)));
-  return holder < 0 || isPlain ? 'no' : 'maybe';
+  return isPlain ? 'no' : 'maybe';
 }
 
 const NOT_A_STAND_IN = '(?![$<%{])';

@@ -24,7 +24,10 @@ export function Fleet({ overview: { releases, problems, kind }, route, go, saves
   const groups = distinct(releases.map(({ group }) => group));
   const apps = distinct(releases.map(({ app }) => app));
   const cardsOf = (app: string) => releases.filter((card) => card.app === app);
-  const picked = route.pick?.split('\n') ?? apps.map((app) => idsOf(cardsOf(app))).find((ids) => ids.length > 1) ?? [];
+  const picked =
+    route.pick?.split('\n') ??
+    apps.map((app) => idsOf(cardsOf(app).filter(({ hasChart }) => hasChart))).find((ids) => ids.length > 1) ??
+    [];
   const pick = (ids: readonly string[]) => go({ pick: ids.filter(Boolean).join('\n') });
   const shown = apps.filter((app) => app.toLowerCase().includes(filter.toLowerCase()));
 

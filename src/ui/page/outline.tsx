@@ -13,7 +13,7 @@ const Entries = ({ entries, kind }: { entries: readonly Entry[]; kind: string })
   <>
     {entries.map(({ where, what, details }) => (
       <div key={where + what} class={kind}>
-        <code>{what}</code> {where && <PlaceLink place={where} />}
+        <code title={what}>{what}</code> {where && <PlaceLink place={where} />}
         {details.map((detail) => (
           <div key={detail}>{detail}</div>
         ))}

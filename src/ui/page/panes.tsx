@@ -151,7 +151,10 @@ export function ValuesPane({ model, highlight, reveal, onKey }: PaneProps & { on
       const isOverride = file !== undefined && file.role !== 'defaults';
       return {
         class: classes(model.colours[index], isOverride && 'is-override', highlight.values.has(line) && 'is-lit'),
-        note: isOverride ? baseName(file.name).replace(/\.ya?ml\.gotmpl$/, '') : undefined,
+        note:
+          isOverride && model.valueMarks.get(line - 1)?.[2] !== index
+            ? baseName(file.name).replace(/\.ya?ml\.gotmpl$/, '')
+            : undefined,
       };
     },
     [model, highlight],

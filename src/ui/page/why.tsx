@@ -7,11 +7,20 @@ const MOST_REACHES = 200;
 
 const placeOf = ({ file, line, flag }: Citation) => (file === null ? (flag ?? '') : `${file}:${line}`);
 
+/** Wraps after a dot, and not within a name. */
+const Dotted = ({ path }: { path: string }) => (
+  <>{path.split(/(?<=\.)/).flatMap((step) => [step, <wbr key={step} />])}</>
+);
+
 const Via = ({ citations = [] }: { citations?: readonly Citation[] }) => (
   <>
     {citations.map((citation) => (
       <div key={citation.key} class="remark">
-        from <code>{citation.key}</code> <PlaceLink place={placeOf(citation)} />
+        from{' '}
+        <code>
+          <Dotted path={citation.key} />
+        </code>{' '}
+        <PlaceLink place={placeOf(citation)} />
         <Via citations={citation.via} />
       </div>
     ))}
@@ -116,7 +125,7 @@ export function KeyAnswer({ detail }: { detail: KeyDetail }) {
                 title={reach.text}
                 onClick={() => showManifest(model.linesOf(reach)[0]!)}
               >
-                {reach.field || 'the whole resource'}
+                <Dotted path={reach.field || 'the whole resource'} />
               </button>
               {reach.how === 'condition' && <span class="tag">as a condition</span>}
               {reach.leakedThrough && <span class="warning"> leaked from an earlier turn of a loop</span>}

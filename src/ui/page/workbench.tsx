@@ -24,7 +24,7 @@ interface Props {
   readonly onSearchEnd: () => void;
 }
 
-/** The server does one thing at a time, so what can wait does until the typing has paused. */
+/** What can wait does until the typing has paused, and so leaves the processor to the render. */
 const PAUSES = { detail: 120, changes: 200, findings: 1000, firstFindings: isStatic ? 0 : 300 };
 const NO_FINDINGS: readonly Finding[] = [];
 
