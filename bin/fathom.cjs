@@ -13,8 +13,12 @@ function tuneV8() {
   const major = Number.parseInt(process.versions.v8, 10);
   // V8 complains aloud of a flag that it does not know.
   if (major > 14) return;
-  if (major <= 11) setFlagsFromString('--interrupt-budget=4000000');
-  else setFlagsFromString('--invocation-count-for-turbofan=100000 --invocation-count-for-maglev=20000');
+  const laterOptimising =
+    major <= 11
+      ? '--interrupt-budget=4000000'
+      : '--invocation-count-for-turbofan=100000 --invocation-count-for-maglev=20000';
+  // The explorer's server lives long enough for optimising to pay.
+  if (command !== 'ui') setFlagsFromString(laterOptimising);
   setFlagsFromString('--semi-space-growth-factor=16');
   // Helm allows a thousand nested includes, which is more than the default stack holds.
   if (process.platform !== 'win32') setFlagsFromString('--stack-size=3000');

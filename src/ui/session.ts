@@ -9,6 +9,7 @@ import { FathomError } from '../model/errors.ts';
 import { remembered } from '../model/memo.ts';
 import { fixedWorld } from '../model/world.ts';
 import type { TargetOptions } from '../targets/options.ts';
+import type { Target } from '../targets/target.ts';
 import { type Column, changesBetween, columnOf, differingKeys, outlineBetween } from './comparisons.ts';
 import { keyDetail, lineDetail } from './details.ts';
 import { findingsOf, type LintJob } from './findings.ts';
@@ -22,7 +23,7 @@ import { Workspace } from './workspace.ts';
 export interface SessionOptions {
   readonly showSecrets?: boolean;
   readonly isReadOnly?: boolean;
-  /** Lints on another thread. */
+  /** Lints one release on another thread. Without it, the whole target is linted once. */
   readonly lintAside?: (job: LintJob) => Promise<readonly Finding[]>;
 }
 
@@ -41,10 +42,12 @@ export class Session {
   readonly #edits = new Map<string, Edit>();
   readonly #textIds = new Map<string, TextId>();
   #lastTextId = 0;
+  #loads = 0;
   /** What has been masked in a saved release. */
   readonly #knownSecrets = new Set<string>();
   readonly #learnt = new WeakSet<Analysis>();
   readonly #savedSuppliers = new WeakMap<Analysis, Supplier[]>();
+  readonly #findings = new WeakMap<Target, Promise<readonly Finding[]>>();
   #saved!: Workspace;
   #current!: Workspace;
 
@@ -58,6 +61,7 @@ export class Session {
 
   /** Forgets all that was read from the disk. Edits stay. */
   reload(): void {
+    this.#loads++;
     this.#contents.clear();
     const files = recording(this.#host.files, this.#contents);
     const readStdin = () => {
@@ -85,7 +89,7 @@ export class Session {
       reply = { problem: this.#describe(error) };
     }
     const json = JSON.stringify(reply);
-    if (this.#edits.size === 0) return json;
+    if (!this.#isChanged) return json;
     // An edit can move a secret to where no trace follows it, such as into a key or a syntax error.
     const scrub = scrubberOf([...this.#knownSecrets].flatMap((text) => [text, JSON.stringify(text).slice(1, -1)]));
     if (scrub(json) === json) return json;
@@ -113,7 +117,9 @@ export class Session {
         stdin: this.#stdin,
         edits: [...this.#edits.values()].map(({ path, text }) => ({ path, text })),
       };
-      return lintAside ? lintAside(job) : findingsOf(job, workspace.host);
+      if (lintAside) return lintAside(job);
+      const all = await remembered(this.#findings, target, () => findingsOf({ ...job, options }, workspace.host));
+      return all.filter(({ releases }) => releases.length === 0 || releases.includes(id));
     },
     changes: async ({ release }) =>
       changesBetween({
@@ -158,18 +164,26 @@ export class Session {
     this.#current = new Workspace(options, { ...this.#host, files, notify: () => {} });
   }
 
+  /** Once a file is edited or saved, the usual rules may no longer find what was secret. */
+  get #isChanged(): boolean {
+    return this.#edits.size > 0 || this.#loads > 1;
+  }
+
   #analysisOptions(): AnalysisOptions {
-    const knownSecrets = this.#edits.size > 0 ? [...this.#knownSecrets] : [];
+    const knownSecrets = this.#isChanged ? [...this.#knownSecrets] : [];
     return { world: this.#world, showSecrets: this.#settings.showSecrets, knownSecrets };
   }
 
   #savedAnalysis(release: string): Promise<Analysis> {
-    return this.#saved.analysis(release, { ...this.#analysisOptions(), knownSecrets: [] });
+    return this.#saved.analysis(release, {
+      ...this.#analysisOptions(),
+      ...(this.#loads === 1 && { knownSecrets: [] }),
+    });
   }
 
   async #analysis(release: string): Promise<Analysis> {
     const { target, id } = await this.#saved.locate(release);
-    if (this.#edits.size > 0 && target.releases.some((each) => each.id === id))
+    if (!this.#settings.isReadOnly && target.releases.some((each) => each.id === id))
       this.#learnSecrets(await this.#savedAnalysis(release));
     return this.#current.analysis(release, this.#analysisOptions());
   }

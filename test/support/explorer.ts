@@ -38,8 +38,11 @@ spec:
 export const SHOP_ARGS = ['shop', 'chart', '-f', 'base.yaml', '-f', 'prod.yaml'];
 
 /** Runs `fathom ui` until the test ends. */
-export async function explorer(cwd: string, args: readonly string[]) {
-  const child = spawn(process.execPath, [join(ROOT, 'bin/fathom.cjs'), 'ui', ...args], { cwd });
+export async function explorer(cwd: string, args: readonly string[], env = {}) {
+  const child = spawn(process.execPath, [join(ROOT, 'bin/fathom.cjs'), 'ui', ...args], {
+    cwd,
+    env: { ...process.env, ...env },
+  });
   onTestFinished(() => void child.kill());
   const ended = once(child, 'exit').then(() => Promise.reject(new Error(String(child.stderr.read()))));
   const address = String(await Promise.race([once(child.stdout, 'data'), ended])).trim();

@@ -87,14 +87,19 @@ test('a what-if in a helmfile runs nothing, and reads nothing outside the target
   expect(problem.hint).toMatch('--allow-exec');
 });
 
-test('reads a file again when it is saved', async () => {
+test('reads a file again when it is saved, and what was secret stays so', async () => {
   const folder = folderWith(SHOP);
   const { address, ask } = await explorer(folder, SHOP_ARGS);
   await ask('release', { release });
   const events = (await fetch(`${address}events`)).body.pipeThrough(new TextDecoderStream());
-  writeFileSync(join(folder, 'prod.yaml'), SHOP['prod.yaml'].replace('replicas: 5', 'replicas: 6'));
+  writeFileSync(
+    join(folder, 'prod.yaml'),
+    SHOP['prod.yaml'].replace('replicas: 5', 'replicas: 6').replace('password:', 'word:'),
+  );
   for await (const event of events) if (event.includes('saved')) break;
-  expect(manifestsOf(await ask('release', { release }))).toMatch('replicas: 6');
+  const saved = await ask('release', { release });
+  expect(manifestsOf(saved)).toMatch('replicas: 6');
+  expect(secretsIn(saved)).toEqual([]);
 });
 
 test("compares a helmfile's environments, and follows a state value", async () => {
@@ -137,4 +142,23 @@ spec:
   const { ask } = await explorer(folder, ['apps', '--repo-map', 'https://git.example.com/shop.git=.']);
   const text = fileOf(await ask('release', { release: 'prod/shop' }), file).replace('replicas: 3', 'replicas: 4');
   expect(manifestsOf(await ask('edit', { release: 'prod/shop', file, text }))).toMatch('replicas: 4');
+});
+
+test('a decrypted layer is masked, and cannot be edited', async () => {
+  const archive = readFileSync(join(ROOT, 'test/cases/helmfile/secrets-environment.txtar'), 'utf8');
+  const part = (name) => archive.split(`-- ${name} --\n`)[1].split(/^-- .* --$/m)[0];
+  const folder = folderWith({ ...SHOP, 'one.enc.yaml': part('one.enc.yaml') });
+  const { ask } = await explorer(folder, [...SHOP_ARGS, '-f', 'secrets://one.enc.yaml'], {
+    SOPS_AGE_KEY: part('key.txt'),
+  });
+  const saved = await ask('release', { release });
+  expect(fileOf(saved, 'one.enc.yaml')).toMatch('tls: <secret>');
+  const edited = await ask('edit', { release, file: 'base.yaml', text: 'banner: other\n' });
+  expect(manifestsOf(edited)).toMatch('banner: "other"');
+  expect(JSON.stringify([saved, edited, await ask('findings', { release })])).not.toMatch(
+    /secret-one|not-a-real-password/,
+  );
+  expect((await ask('edit', { release, file: 'one.enc.yaml', text: '' })).problem.hint).toBe(
+    'This layer was decrypted.',
+  );
 });

@@ -68,7 +68,7 @@ function maskLines(source: Source, secretLines: ReadonlySet<number>): string[] {
     const isSecret =
       isKnown || source.isSecret === true || isSecretData || isUnderCredential(path, siblingName) !== 'no';
     const ownIndent = key === undefined ? margin.lastIndexOf('-') : margin.length;
-    if (NOTHING_TO_HIDE.test(value)) {
+    if (source.isSecret ? value === '' : NOTHING_TO_HIDE.test(value)) {
       // The scalar starts on the next line.
       if (isKnown && value === '') hiddenBelow = ownIndent;
       return line;

@@ -63,7 +63,12 @@ export function Workbench({ model, whatIf, route, go, isSearching, onSearchEnd }
   const key = useAnswer('key', canAsk && route.key ? { release, key: route.key } : undefined, view, pause);
   const field = useAnswer('line', canAsk && place ? { release, ...place } : undefined, view, pause);
   const changes = useAnswer('changes', canAsk && isEdited ? { release } : undefined, view, PAUSES.changes);
-  const lint = useAnswer('findings', { release }, view, isEdited ? PAUSES.findings : PAUSES.firstFindings);
+  const lint = useAnswer(
+    'findings',
+    canAsk && !view.problem ? { release } : undefined,
+    view,
+    isEdited ? PAUSES.findings : PAUSES.firstFindings,
+  );
 
   const highlight = useMemo(
     () => (route.key ? keyHighlight(model, route.key, key.answer) : lineHighlight(model, line, field.answer)),
