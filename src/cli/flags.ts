@@ -7,6 +7,8 @@ export interface Flag {
   readonly list?: 'repeat' | 'comma';
   /** For a flag whose argument may be left out, as in `--wait` and `--wait=watcher`. */
   readonly whenBare?: string;
+  /** With `whenBare`: the words that are its argument even without an equals sign. */
+  readonly choices?: readonly string[];
   /** The option that it fills, if not the one of its name. */
   readonly key?: string;
   /** Missing where it is accepted only so that another tool's arguments can be pasted. */
@@ -164,7 +166,7 @@ const DEPLOYMENT: FlagGroup = {
     { name: 'wait', value: 'STRATEGY', whenBare: 'watcher' },
     { name: 'dry-run', value: 'MODE', whenBare: 'client' },
     { name: 'server-side', value: 'MODE', whenBare: 'true' },
-    { name: 'color', value: 'WHEN', whenBare: 'always' },
+    { name: 'color', value: 'WHEN', whenBare: 'always', choices: ['always', 'auto', 'never'] },
     { name: 'colour', value: 'WHEN', key: 'color' },
     ...accepted(
       `atomic cleanup-on-fail create-namespace disable-openapi-validation force force-conflicts force-replace

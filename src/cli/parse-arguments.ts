@@ -38,7 +38,8 @@ export function parseArguments(words: readonly string[], flags: readonly Flag[])
       options[keyOf(flag)] = parsed[1] !== undefined;
       return;
     }
-    const value = attached ?? flag.whenBare ?? pending.shift();
+    const implied = flag.choices?.includes(pending[0]!) ? undefined : flag.whenBare;
+    const value = attached ?? implied ?? pending.shift();
     if (value === undefined)
       throw new FathomError(`${written} needs an argument`, { hint: `Write ${written} ${flag.value}.` });
     if (!flag.list) options[keyOf(flag)] = value;

@@ -1,16 +1,18 @@
 import { renderRelease } from '../chart/render.ts';
 import { type SkippedBranch, TraceLog } from '../gotemplate/trace-log.ts';
 import { FathomError } from '../model/errors.ts';
-import type { Condition } from '../model/trace.ts';
+import type { Condition, Origin } from '../model/trace.ts';
 import type { KeyPath } from '../model/value.ts';
 import { formatKey } from '../values/key-path.ts';
+import { encodeJson } from '../yaml/json.ts';
 import type { Analysis } from './analysis.ts';
 import { isResource } from './blame.ts';
-import { excerptAt } from './citation.ts';
+import { claimsOn } from './chain.ts';
+import { cite, excerptAt } from './citation.ts';
 import { Manifest } from './manifest.ts';
 import { describeObstacles, obstaclesOf } from './obstacles.ts';
 import { describeDisabled, type Reason } from './reasons.ts';
-import { chartsOf } from './value-tree.ts';
+import { chartsOf, visitEntries } from './value-tree.ts';
 
 const MOST_TRIALS = 24;
 
@@ -54,7 +56,7 @@ function suspects(log: TraceLog, manifest: Manifest | undefined, resource: strin
   return found.sort((a, b) => Number(named.has(b.file)) - Number(named.has(a.file)) || costs.get(a)! - costs.get(b)!);
 }
 
-/** The condition or disabled subchart that keeps a field or resource out, proved by rendering without it. */
+/** The condition, disabled subchart or null that keeps a field or resource out, proved by rendering without it. */
 export function reasonForAbsence(
   analysis: Analysis,
   manifest: Manifest | undefined,
@@ -73,6 +75,25 @@ export function reasonForAbsence(
     if (chart.isEnabled || !switchedBy) continue;
     const { manifests } = analysis.with('set', `${formatKey(switchedBy.path)}=true`);
     if (manifests.some((other) => isResource(other, resource))) return describeDisabled(chart, secrets);
+  }
+  return deletingNull(analysis, resource, path);
+}
+
+/** A null that took the field out of a map that is printed whole, proved by putting back what it deleted. */
+function deletingNull(analysis: Analysis, resource: string, path: KeyPath): Reason | undefined {
+  const tree = analysis.merged!;
+  const nulls: Origin[] = [];
+  for (const { values } of tree.layers)
+    visitEntries(
+      values,
+      ({ value, origin }) => value === null && origin && path.includes(origin.path.at(-1)!) && nulls.push(origin),
+    );
+  for (const origin of nulls.slice(0, MOST_TRIALS)) {
+    const [strongest, deleted] = claimsOn(tree, origin.path);
+    if (strongest?.origin !== origin || deleted?.outcome !== 'deleted') continue;
+    const { manifests } = analysis.with('set-json', `${formatKey(origin.path)}=${encodeJson(deleted.origin.value)}`);
+    if (manifests.some((other) => isResource(other, resource) && other.field(path)))
+      return { kind: 'deleted-by-null', deletedBy: cite(origin, analysis.secrets) };
   }
   return undefined;
 }

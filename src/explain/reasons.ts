@@ -1,3 +1,4 @@
+import type { ChartInstance } from '../chart/merged-values.ts';
 import type { Place } from '../model/source.ts';
 import type { KeyPath } from '../model/value.ts';
 import { formatKey, startsWith } from '../values/key-path.ts';
@@ -7,7 +8,7 @@ import { blockedReads, describeObstacles } from './obstacles.ts';
 import type { Reach } from './reach.ts';
 import type { Secrets } from './secrets/secrets.ts';
 import { AS_DATA, type Matcher } from './trace-matcher.ts';
-import { chartsOf, type PlacedChart } from './value-tree.ts';
+import { chartsOf, importedPaths, type PlacedChart } from './value-tree.ts';
 
 /** What a key does besides reaching fields, or why it reaches none. */
 export type Reason =
@@ -18,7 +19,14 @@ export type Reason =
   | { readonly kind: 'would-reach'; readonly reaches: readonly Reach[] }
   | { readonly kind: 'only-in-notes' }
   | { readonly kind: 'read-without-effect'; readonly template: Excerpt }
-  | { readonly kind: 'unread' };
+  | { readonly kind: 'deleted-by-null'; readonly deletedBy: Citation }
+  | {
+      readonly kind: 'unread';
+      /** The key that `import-values` copies the chart's own value to. */
+      readonly importedAs?: string;
+      /** Where the key starts with a subchart's own name: the aliases that its values go under. */
+      readonly aliases?: readonly string[];
+    };
 
 const subchartName = ({ instance }: PlacedChart) => formatKey(instance.path);
 
@@ -65,7 +73,23 @@ export function reasonsForNoEffect(analysis: Analysis, path: KeyPath, match: Mat
   const reasons: Reason[] = isInNotes ? [{ kind: 'only-in-notes' }, ...blocked] : blocked;
   if (reasons.length > 0) return reasons;
   const read = [...log.reads].find(([leaf]) => match(leaf));
-  return [read ? { kind: 'read-without-effect', template: excerptAt(read[1], secrets) } : { kind: 'unread' }];
+  return [read ? { kind: 'read-without-effect', template: excerptAt(read[1], secrets) } : unread(merged?.root, path)];
+}
+
+function unread(root: ChartInstance | undefined, path: KeyPath): Reason {
+  const charts = chartsOf(root).map(({ instance }) => instance);
+  const [imported] = importedPaths(root, path);
+  const namesakes = charts.filter(
+    ({ path: own, chart }) => own.length > 0 && startsWith(path, [...own.slice(0, -1), chart.metadata.name]),
+  );
+  const aliases = namesakes.some((chart) => startsWith(path, chart.path))
+    ? []
+    : namesakes.map((chart) => formatKey(chart.path));
+  return {
+    kind: 'unread',
+    ...(imported && { importedAs: formatKey(imported) }),
+    ...(aliases.length > 0 && { aliases }),
+  };
 }
 
 function distinctPlaces(places: readonly Place[]): Place[] {

@@ -2,7 +2,7 @@ import type { ChartInstance, MergedValues } from '../chart/merged-values.ts';
 import { isOrigin } from '../model/dependencies.ts';
 import type { Origin, Trace } from '../model/trace.ts';
 import { GoMap, type KeyPath, type List, type Value } from '../model/value.ts';
-import { traceAt, valueAt } from '../values/key-path.ts';
+import { startsWith, traceAt, valueAt } from '../values/key-path.ts';
 
 /** Values together with the layers that they were merged from: a chart's, or Helmfile's state. */
 export type ValueTree = Pick<MergedValues, 'values' | 'layers'> & Partial<Pick<MergedValues, 'root'>>;
@@ -52,3 +52,10 @@ export function chartsOf(root: ChartInstance | undefined): PlacedChart[] {
     ...root.disabledSubcharts.map((instance) => ({ instance, isEnabled: false })),
   ];
 }
+
+/** Where `import-values` copies the chart's own value at `path`. */
+export const importedPaths = (root: ChartInstance | undefined, path: KeyPath): KeyPath[] =>
+  chartsOf(root)
+    .flatMap(({ instance }) => instance.imports)
+    .filter(({ from }) => startsWith(path, from))
+    .map(({ from, to }) => [...to, ...path.slice(from.length)]);

@@ -1,3 +1,4 @@
+import type { MergedValues } from '../chart/merged-values.ts';
 import { dependenciesOf } from '../model/dependencies.ts';
 import { FathomError } from '../model/errors.ts';
 import { placeInSpan } from '../model/spans.ts';
@@ -24,6 +25,7 @@ import { childrenOf, type Field, type Manifest } from './manifest.ts';
 import type { Reason } from './reasons.ts';
 import { applyCovers } from './secrets/covers.ts';
 import { matcherFor } from './trace-matcher.ts';
+import { importedPaths, originAt } from './value-tree.ts';
 import { nameOf, type ReleaseName } from './why.ts';
 
 export interface FieldQuery {
@@ -114,7 +116,9 @@ export function describeField(
   const chosenBy = dependenciesOf(joinAll(parts.map((span) => span.when)));
   const around = [...dependenciesOf(lead?.when).conditions].filter((condition) => condition.test);
   const depthOf = (condition: Condition | undefined): number => (condition ? 1 + depthOf(condition.outer) : 0);
-  const chainFor = (leaf: Leaf) => (leaf.kind === 'origin' ? chainOf(merged!, leaf.path, secrets) : []);
+  const leaves = new Map([...from].reverse().map((leaf) => [keyOf(leaf), leaf]));
+  const chainFor = (leaf: Leaf) =>
+    merged && leaf.kind !== 'input' ? chainOf(merged, heldAt(merged, leaf), secrets) : [];
   const lineStart = text.lastIndexOf('\n', field.start) + 1;
   return {
     text: applyCovers(text, secrets.coversOf(manifest), field.start, field.end).replaceAll(
@@ -128,7 +132,7 @@ export function describeField(
     includes: callLocations(lead?.calls),
     from: citeAll(from, secrets).map((citation) => ({
       ...citation,
-      chain: chainFor([...from].find((leaf) => keyOf(leaf) === citation.key)!),
+      chain: chainFor(leaves.get(citation.key)!),
     })),
     when: citeAll(
       [...when, ...chosenBy.from, ...chosenBy.when].filter((leaf) => !from.has(leaf)),
@@ -142,6 +146,12 @@ export function describeField(
       secrets,
     ),
   };
+}
+
+/** A default that was overridden where it is written can still be in force where it was imported to. */
+function heldAt({ values, root }: MergedValues, leaf: Exclude<Leaf, { kind: 'input' }>): KeyPath {
+  const isAt = (path: KeyPath) => originAt(values, path) === leaf;
+  return (isAt(leaf.path) ? undefined : importedPaths(root, leaf.path).find(isAt)) ?? leaf.path;
 }
 
 const keyOf = (leaf: Leaf) => (leaf.kind === 'input' ? leaf.name : formatKey(leaf.path));

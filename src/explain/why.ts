@@ -109,7 +109,9 @@ export function whyKey(
   const isSwitch = typeof value === 'boolean' || (reaches.length === 0 && !hasEntries(value));
   const reasons = sideEffects(analysis, path, match).filter((reason) => reason.kind !== 'keeps-out' || isSwitch);
   const wouldReach = rendering && value === undefined && tree === analysis.merged ? reachesIfSet(analysis, path) : [];
-  if (wouldReach.length > 0) reasons.push({ kind: 'would-reach', reaches: wouldReach });
+  const reached = new Set(reaches.map(({ resource, field }) => `${resource}:${field}`));
+  if (wouldReach.some(({ resource, field }) => !reached.has(`${resource}:${field}`)))
+    reasons.push({ kind: 'would-reach', reaches: wouldReach });
   if (rendering && reaches.length + reasons.length === 0) {
     reasons.push(
       ...reasonsForNoEffect(analysis, path, match).filter(

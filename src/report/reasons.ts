@@ -2,7 +2,7 @@ import type { Decision, Excerpt } from '../explain/citation.ts';
 import type { Contest, Side } from '../explain/losses.ts';
 import type { Reason } from '../explain/reasons.ts';
 import type { Style } from './style.ts';
-import { citationText, clip, fileAndLine, inlineValue, printable, sourceLine } from './text.ts';
+import { citationText, clip, fileAndLine, inlineValue, printable, sourceLine, wrap } from './text.ts';
 
 const MOST_CITATIONS = 4;
 
@@ -44,8 +44,14 @@ export function reasonLines(reason: Reason, style: Style): string[] {
       return ['  It shows only in NOTES.txt.'];
     case 'read-without-effect':
       return placeLines('Nothing that is printed depends on it. It is read at ', reason.template, '  ', style);
+    case 'deleted-by-null':
+      return ['  A null deletes the value that would be printed here.', `    ${citationText(reason.deletedBy, style)}`];
     case 'unread':
-      return ['  No template reads it.'];
+      return [
+        'No template reads it.',
+        reason.importedAs && `import-values copies only the charts' own values. Set ${reason.importedAs} instead.`,
+        reason.aliases && `The subchart has an alias, so its values go under ${reason.aliases.join(' or ')}.`,
+      ].flatMap((sentence) => (sentence ? wrap(sentence, '  ', style) : []));
   }
 }
 

@@ -154,7 +154,9 @@ export function fieldAnswerText(answer: FieldAnswer, style: Style, layout: WhyLa
           'Holds',
           some(answer.from, MOST_REACHES, layout, (citation) => [
             `  ${citationText(citation, style)}`,
-            ...(hasFewValues ? chainLines(citation.chain, citation.key, true, '    ', style) : []),
+            ...(hasFewValues
+              ? chainLines(citation.chain, citation.key, citation.layer !== 'unset', '    ', style)
+              : []),
           ]),
           style,
         ),

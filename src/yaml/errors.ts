@@ -1,5 +1,5 @@
 import { FathomError } from '../model/errors.ts';
-import type { Source } from '../model/source.ts';
+import { lineOf, lineText, type Place, type Source } from '../model/source.ts';
 
 const CHECK_INDENTATION = 'Check the indentation of this line against the lines above it.';
 
@@ -45,5 +45,17 @@ export class YamlError extends Error {
 export function locateYamlError(error: unknown, source: Source): unknown {
   if (!(error instanceof YamlError)) return error;
   const place = { source, offset: Math.min(error.offset, source.text.length) };
-  return new FathomError(`invalid YAML: ${error.problem}`, { place, hint: error.hint, cause: error });
+  return new FathomError(`invalid YAML: ${error.problem}`, {
+    place,
+    hint: pastingHint(place) ?? error.hint,
+    cause: error,
+  });
+}
+
+/** What copying from a web page leaves behind. The parser may notice it only a line later. */
+function pastingHint(place: Place): string | undefined {
+  const line = lineOf(place);
+  if (lineText(place.source, line).startsWith('```')) return 'This is a Markdown code fence. Remove it.';
+  const spaced = [line, line - 1].find((number) => /^ *\u00a0|:\u00a0/.test(lineText(place.source, number)));
+  return spaced ? `Line ${spaced} has a no-break space (U+00A0). Type a plain space in its place.` : undefined;
 }

@@ -116,3 +116,8 @@ test.each([
 ])('%j is refused', (args, message) => {
   expect(fathom(SHOP, args)).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
 });
+
+test.each([[['--color', 'always']], [['--color']]])('%j colours the answer', (flags) => {
+  const folder = folderWith({ 'c/Chart.yaml': chartYaml('c'), 'c/values.yaml': 'a: 1' });
+  expect(fathom(folder, ['why', 'a', ...flags, 'c']).stdout).toContain('\u001b[');
+});

@@ -3,7 +3,7 @@ import { Analysis } from '../../src/explain/analysis.ts';
 import { describeFailure } from '../../src/explain/problem.ts';
 import { whyField } from '../../src/explain/why-field.ts';
 import { PLAIN } from '../../src/report/style.ts';
-import { keyAnswerText } from '../../src/report/why.ts';
+import { fieldAnswerText, keyAnswerText } from '../../src/report/why.ts';
 import { analyze, fieldsOf, why } from '../support/analyses.ts';
 import { chartYaml, releaseOf } from '../support/releases.ts';
 
@@ -244,4 +244,30 @@ describe('failures', () => {
       chain: [{ outcome: 'wins' }],
     });
   });
+});
+
+describe('an aliased subchart with import-values', () => {
+  const dependency = '{name: sub, version: 0.1.0, alias: one, import-values: [{child: conf, parent: log}]}';
+  const files = {
+    'chart/Chart.yaml': chartYaml('demo', `dependencies: [${dependency}]`),
+    'chart/values.yaml': 'labels: {a: b, c: d}\nport: 1',
+    'chart/templates/a.yaml': `${OBJECT}level: {{ .Values.log.level }}\nport: {{ .Values.port }}\nlabels: {{ toJson .Values.labels }}`,
+    'chart/charts/sub/Chart.yaml': chartYaml('sub'),
+    'chart/charts/sub/values.yaml': 'conf: {level: info}',
+    'user.yaml': 'one: {conf: {level: debug}}\nsub: {size: 1}\nlabels: {a: null}\nport: null',
+  };
+  const analysis = new Analysis(releaseOf(files, ['-f', 'user.yaml']));
+
+  test.each([
+    ['one.conf.level', 'Set log.level instead.'],
+    ['sub.size', 'its values go under one.'],
+  ])('why %s says what to set', (key, text) => expect(keyAnswerText(why(analysis, key), PLAIN)).toContain(text));
+
+  test.each([
+    ['level', /wins +chart\/charts\/sub\/values.yaml:1/],
+    ['labels.a', /A null deletes the value.*\n +labels.a = null +user.yaml:3/],
+    ['port', /user.yaml:4.*This null deletes the key/s],
+  ])('the field %s names its cause', (field, text) =>
+    expect(fieldAnswerText(whyField(analysis, `Pod/app:${field}`), PLAIN)).toMatch(text),
+  );
 });
