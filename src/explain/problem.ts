@@ -2,6 +2,7 @@ import { InvalidManifestError } from '../chart/render.ts';
 import { TemplateError } from '../gotemplate/frame.ts';
 import { dependenciesOf } from '../model/dependencies.ts';
 import type { FathomError, Note } from '../model/errors.ts';
+import { lineOf, lineText } from '../model/source.ts';
 import { SpansBuilder, spanAt } from '../model/spans.ts';
 import type { Leaf } from '../model/trace.ts';
 import { GoMap } from '../model/value.ts';
@@ -75,6 +76,12 @@ function maskedMessage(error: FathomError, secrets: Secrets): string {
   const { source, offset = 0 } = error.place ?? {};
   if (error.cause instanceof YamlError && source?.spans && secrets.taints(spanAt(source.spans, offset)?.from)) {
     message = message.replace(/(['"`]).*\w.*\1/s, MASK);
+  } else if (error.cause instanceof YamlError && error.place) {
+    const written = lineText(error.place.source, lineOf(error.place));
+    const shown = secrets.lines(error.place.source)[lineOf(error.place) - 1] ?? '';
+    message = message.replace(/(['`])([^'`]*\w[^'`]*)\1/g, (quoted, _, text) =>
+      written.includes(text) && !shown.includes(text) ? MASK : quoted,
+    );
   }
   for (const { value, trace } of tainted) {
     if (typeof value !== 'string' || !message.includes(value)) {

@@ -115,7 +115,7 @@ class Parser {
     const target = this.anchors.get(name as string);
     if (target) return { kind: 'alias', start, end, tag: undefined, anchor: undefined, target };
     throw new YamlError(`unknown anchor '${name}' referenced`, start, {
-      hint: `Define &${name} earlier in the same document, or quote a value that starts with "*".`,
+      hint: 'Define the anchor earlier in the same document, or quote a value that starts with "*".',
     });
   }
 

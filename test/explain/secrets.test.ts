@@ -52,6 +52,8 @@ tls:
   privateKey: |
     hunter2-block
 `,
+  'star.yaml': 'password: *hunter2',
+  'tag.yaml': 'password: !!int hunter2',
   'broken.yaml': 'db:\n  password: hunter2-main: x\n',
 };
 const TARGET = ['chart', '-f', 'old.yaml', '-f', 'user.yaml', '--set', 'apiToken=hunter2-flag'];
@@ -79,6 +81,8 @@ describe('no secret shows', () => {
     [['--set', 'mode=call'], 'error calling mustFromJson'],
     [['--set', 'mode=tpl'], 'in the text given to tpl'],
     [['--set', 'mode=yaml'], 'bad: <secret>'],
+    [['-f', 'star.yaml'], 'unknown anchor <secret>'],
+    [['-f', 'tag.yaml'], 'cannot decode !!str <secret>'],
     [['-f', 'broken.yaml'], 'password: <secret>'],
     [['--set', `db.password=${'hunter2-flag'.repeat(3)}`], 'db.password'],
     [['--set', 'db.password=a,hunter2-flag'], '--set'],
@@ -142,6 +146,13 @@ test.each([
   ['header: Bearer abc123def456', 'header: Bearer <secret>'],
   ['env: [{name: DB_TOKEN, value: x}]', 'env: [{name: DB_TOKEN, value: <secret>}]'],
   ['- --tls-secret=web', '- --tls-secret=web'],
+  ['password: #x1', 'password: <secret>'],
+  ['password: # to be set', 'password: # to be set'],
+  ['a: &p x\npassword: *p\ntoken: &x1', 'a: &p x\npassword: *p\ntoken: <secret>'],
+  ['password:x1', 'password:<secret>'],
+  ['- value: x\n  name: DB_TOKEN', '- value: <secret>\n  name: DB_TOKEN'],
+  ['token: {{ env "T" | default "x" }}', 'token: {{ env "T" | default "<secret>" }}'],
+  ['{{ $token := "x" }}', '{{ $token := "<secret>" }}'],
   ['# password: old', '# password: <secret>'],
   ['password: {{ .Values.password }}', 'password: {{ .Values.password }}'],
   ['kind: Secret\nstringData:\n  a: x', 'kind: Secret\nstringData:\n  a: <secret>'],

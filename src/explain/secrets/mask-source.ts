@@ -17,6 +17,11 @@ const FLOW_SCALAR = new RegExp(String.raw`(?:${QUOTED}|[^\s,{}[\]:](?:[^,{}[\]:]
 const COMMENT_PAIR = /(?<![\w.-])([\w.-]+)(: +)(?!["']?[{<]|["']{2})\S+/g;
 const NOTHING_TO_HIDE =
   /^(?:["']{2}|null|~|true|false|\{\}|\[\]|[&*][\w-]+|["']?(?:\{\{.*\}\}|ref\+\w+:\/\/\S*)["']?)?\s*(?:#.*)?$/;
+const NAME_LINE = /^\s+name: *["']?([\w.-]+)/;
+/** A text that an action prints as it is, or as a fallback. */
+const TEMPLATE_LITERAL = /(?<=(?:\{\{-?|\bdefault) *")[^"]+(?=")/g;
+/** `$token := "x"` in a template, and `password:x`, which lacks its space. */
+const ASSIGNMENT = /(?<=\$)(\w+)( *:?= *")[^"]+|^([ -]*\w[\w.-]*)(:)[^\s/].*/g;
 const BLOCK_HEADER = /^(?:[&!]\S+\s+)*[|>][-+\d]*\s*(?:#.*)?$/;
 
 interface Level {
@@ -62,16 +67,18 @@ function maskLines(source: Source, secretLines: ReadonlySet<number>): string[] {
     const path = [...(isComment ? [] : levels.map((level) => level.key)), ...(key === undefined ? [] : [key])];
     if (key !== undefined && !isComment) levels.push({ indent: margin.length, key });
     if (key === 'name') siblingName = value.replace(/["'\s]/g, '');
+    else if (key === 'value' && margin.includes('-')) siblingName = NAME_LINE.exec(lineText(source, index + 2))?.[1];
 
     const isKnown = secretLines.has(index + 1);
     const isSecretData = hasSecretObject && path.slice(0, -1).some((step) => step === 'data' || step === 'stringData');
     const isSecret =
       isKnown || source.isSecret === true || isSecretData || isUnderCredential(path, siblingName) !== 'no';
     const ownIndent = key === undefined ? margin.lastIndexOf('-') : margin.length;
+    if (isSecret && isMisreadText(value, source)) return lead + MASK;
     if (source.isSecret ? value === '' : NOTHING_TO_HIDE.test(value)) {
       // The scalar starts on the next line.
       if (isKnown && value === '') hiddenBelow = ownIndent;
-      return line;
+      return isSecret && !isSecretData ? lead + value.replace(TEMPLATE_LITERAL, MASK) : line;
     }
     if (/^[[{]/.test(value) && !value.startsWith('{{')) return lead + maskFlow(value, isSecret);
     if (!isSecret && !PRIVATE_KEY.test(value)) return line;
@@ -81,9 +88,17 @@ function maskLines(source: Source, secretLines: ReadonlySet<number>): string[] {
   return lineStarts(source).map((_, index) => maskAnywhere(maskValue(index)));
 }
 
+/** A password that starts with `#`, `*` or `&` and has no quotes passes for a comment, an alias or an anchor. */
+function isMisreadText(value: string, { text }: Source): boolean {
+  const [, sign, name] = /^([#*&])([^\s#]+)\s*$/.exec(value) ?? [];
+  return sign === '#' || (sign !== undefined && !text.includes(`${sign === '*' ? '&' : '*'}${name}`));
+}
+
 /** What can stand in a key or a comment as well as in a value. */
 function maskAnywhere(line: string): string {
-  const masked = maskEmbedded(line);
+  const masked = maskEmbedded(line).replace(ASSIGNMENT, (pair, variable, equals, key, colon) =>
+    namesCredential(variable ?? key) === 'yes' ? (variable ?? key) + (equals ?? colon) + MASK : pair,
+  );
   const comment = masked.search(/\s#/);
   if (comment < 0) return masked;
   const maskPair = (pair: string, key: string, colon: string) =>
