@@ -10,6 +10,7 @@ import { type LintOptions, type LintResult, lint as lintTarget } from './lint/li
 import { loadTarget } from './targets/load.ts';
 import type { TargetOptions } from './targets/options.ts';
 import type { Target } from './targets/target.ts';
+import { type ValidateOptions, type Validation, validate as validateTarget } from './validate/validate.ts';
 import { parseKey } from './values/key-path.ts';
 
 export type { Release } from './chart/release.ts';
@@ -32,7 +33,17 @@ export type { Finding, Severity } from './lint/finding.ts';
 export { FathomError } from './model/errors.ts';
 export type { FileSystem } from './model/file-system.ts';
 export { fixedWorld } from './model/world.ts';
-export type { Host, KeyAnswer, LintOptions, LintResult, Target, TargetOptions, ValuesListing };
+export type {
+  Host,
+  KeyAnswer,
+  LintOptions,
+  LintResult,
+  Target,
+  TargetOptions,
+  ValidateOptions,
+  Validation,
+  ValuesListing,
+};
 
 /** Reads a chart, a helmfile or a fleet. `host` replaces parts of this machine, such as its files or variables. */
 export const openTarget = (options: TargetOptions, host: Partial<Host> = {}): Promise<Target> =>
@@ -51,3 +62,7 @@ export const values = ({ merged, secrets }: Analysis): ValuesListing | undefined
 /** Loads the target itself, since a file is judged over every environment that reads it. */
 export const lint = (options: TargetOptions & LintOptions, host: Partial<Host> = {}): Promise<LintResult> =>
   lintTarget(options, localHost(host), options);
+
+/** Whether Kubernetes would accept a target's manifests: offline, or by the API server's word with `dryRun: 'server'`. */
+export const validate = (options: ValidateOptions, host: Partial<Host> = {}): Promise<Validation> =>
+  validateTarget(options, localHost(host));

@@ -48,7 +48,7 @@ export interface HelmProfile {
   readonly ownApiVersions: readonly string[];
 
   // Clusters
-  /** Objects are sent with server-side apply, which refuses two list items with one key. */
+  /** It uses server-side apply, which refuses two list items with one key, and a null in a custom resource. */
   readonly appliesOnServer: boolean;
 }
 

@@ -15,7 +15,7 @@ interface Request {
 /** What admission says where an object needs another to be there. */
 const NEEDS_OTHER =
   /serviceaccount "(.+?)" not found|no PriorityClass with name (\S+) was|RuntimeClass "(.+?)" not found|roles\.rbac\S+ "(.+?)" not found/;
-const ONLY_APPLY_REFUSES = /duplicate entries for key|associative list/;
+const ONLY_APPLY_REFUSES = /duplicate entries for key|associative list|must be of type \w+: "null"/;
 
 /** Asks one cluster about the objects of its releases. */
 export class ServerCheck {

@@ -90,6 +90,12 @@ test.each([
   expect(Object.values(toPlain(shown))).toEqual(['<secret>']);
 });
 
+test('masks a lost value that a Secret holds only as a hash', () => {
+  const template = SECRET.replace('.phrase', '.phrase | default "" | sha256sum');
+  const { lostValues } = compare([revisionOf(1, { phrase: 'hush' }, 'deployed', template)], {}, template);
+  expect(lostValues).toMatchObject([{ key: 'phrase', value: '<secret>' }]);
+});
+
 test.each([
   ['a c --yes --helm-version 3 --show-secrets=true -i', 'a c -i'],
   ['a c --description --yes --wait --all', 'a c --description --yes --wait'],

@@ -228,6 +228,17 @@ ${configMap('a: {{ lookup "example.net/v1" "Widget" "default" "w" | toJson | quo
   expect(run('diff NAME web --live').stdout).toBe('No differences from revision 1.\n');
 });
 
+test('a null that --reuse-values brings into a manifest is told as such', () => {
+  const { sh, json } = project({
+    'web/values.yaml': `${WEB['web/values.yaml']}data: {a: x, b: x}`,
+    'web/templates/a.yaml': configMap('{{ toJson .Values.data }}'),
+  });
+  sh('helm install NAME web --set data.a=null');
+  expect(json('diff NAME web --live --reuse-values --set unused=1').groups).toMatchObject([
+    { causes: [{ description: '--reuse-values leaves a null no default to delete' }], changes: [{ field: 'data.a' }] },
+  ]);
+});
+
 test('after a failed revision, the deployed one is compared', () => {
   const { sh, attempt, run } = project();
   sh('helm install NAME web -f prod.yaml');
@@ -315,9 +326,12 @@ describe.each(['get values NAME', 'diff NAME web --live', 'upgrade NAME web', 'v
       ['--kubeconfig empty', /^error: no cluster is configured/],
     ])('%s', (flags, message) => expectOneMessage(project({ empty: '' }).run(`${line} ${flags}`), message));
 
-    test.skipIf(line.startsWith('validate'))('of a release that does not exist', () =>
-      expectOneMessage(project().run(line), /^error: the release "r\d+" is not installed in the namespace "default"/),
-    );
+    if (!line.startsWith('validate'))
+      test('of a release that does not exist', () =>
+        expectOneMessage(
+          project().run(line),
+          /^error: the release "r\d+" is not installed in the namespace "default"/,
+        ));
 
     test('of a server that stays silent', async () => {
       const silent = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
@@ -397,7 +411,12 @@ describe('validate', () => {
     });
     sh('kubectl create -f -', WIDGET_CRD);
     sh('kubectl wait --for condition=Established crd/widgets.example.com');
-    const found = json('validate NAME web --dry-run=server').errors.map(
+    // Helm 4's server-side apply refuses the null of the first one too.
+    expect(json('validate NAME web --dry-run=server').errors[0]).toMatchObject({
+      resource: 'Widget/w0',
+      field: 'spec.code',
+    });
+    const found = json('validate NAME web --dry-run=server --helm-version 3').errors.map(
       ({ resource, field }) => `${resource} ${field}`,
     );
     expect([...new Set(found.filter((text) => !text.endsWith(' ')))]).toEqual(

@@ -12,6 +12,7 @@ import { targetOptions } from '../target-options.ts';
 /** The options of a command that reads from a cluster. `honoured` are as for `targetOptions`. */
 export function liveOptions(invocation: Invocation, honoured: readonly string[] = []): LiveOptions {
   const options = targetOptions(invocation, ['reuseValues', 'resetThenReuseValues', 'dryRun', ...honoured]);
+  if (options.offline) throw new FathomError('this needs a cluster, which --offline forbids');
   return { ...options, world: fixedWorld() };
 }
 
@@ -22,7 +23,6 @@ export function notifyOfState({ live }: LiveDiff, { host }: Invocation): void {
 export async function compareWithLive(invocation: Invocation, diffOptions: DiffOptions): Promise<LiveDiff> {
   const { host } = invocation;
   const options = liveOptions(invocation);
-  if (options.offline) throw new FathomError('--live reads from a cluster, which --offline forbids');
   const target = await loadTarget({ ...options, acceptsAllOff: true }, host);
   const diff = diffLive(target, await upgradesOf(target, options, host), diffOptions);
   notifyOfState(diff, invocation);

@@ -15,8 +15,6 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
   const { dryRun = 'client' } = options;
   if (!['client', 'server', 'none', 'true', 'false'].includes(String(dryRun)))
     throw new FathomError(`--dry-run takes client or server, not "${dryRun}"`);
-  if (dryRun === 'server' && options.offline)
-    throw new FathomError('--dry-run=server asks a cluster, which --offline forbids');
   if (dryRun === 'client' && invocation.positionals.at(-1) === 'server' && invocation.words.includes('--dry-run'))
     throw new FathomError('--dry-run takes its mode after an equals sign', { hint: 'Write --dry-run=server.' });
 

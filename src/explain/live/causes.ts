@@ -8,6 +8,7 @@ import { settingCause } from '../diff/attribution.ts';
 import { type CausedChange, diffAnalyses } from '../diff/diff.ts';
 import type { Finding } from '../diff/object-changes.ts';
 import type { Cause } from '../diff/types.ts';
+import { valuesName } from './stored.ts';
 
 const inputAmong = (leaves: readonly Leaf[], kind: InputKind) =>
   leaves.find((leaf): leaf is Input => leaf.kind === 'input' && leaf.input === kind);
@@ -39,13 +40,15 @@ export function causeFinder(
     remembered(traced, `${caused.change.resource} ${caused.change.label}`, () => []).push(caused);
   const { name, version } = revision.chart.metadata;
   const now = today.release.chart?.().metadata;
+  const reusesDefaults = today.release.chart?.().valuesSource?.name === valuesName(revision);
   const rest =
     now && (now.name !== name || now.version !== version)
       ? `chart: ${name} ${version} → ${now.name} ${now.version}`
       : `differs from revision ${revision.version} by ${now ? "a subchart, the cluster's capabilities or a post-renderer" : 'an edit of the manifests'}`;
 
   return (finding) => {
-    const { resource, label, lines } = finding.change;
+    const { resource, label, lines, after } = finding.change;
+    if (after === null && reusesDefaults) return [settingCause('--reuse-values leaves a null no default to delete')];
     const alike = traced.get(`${resource} ${label}`) ?? [];
     const causes = alike.find(({ change }) => String(change.lines?.added) === String(lines?.added))?.causes;
     if (causes?.length) return causes;

@@ -104,7 +104,7 @@ function upgradeChanges(installed: Installed, analysis: Analysis, known: readonl
   const { current } = installed;
   const replay = new Analysis(replayOf(installed, analysis), { world, showSecrets, knownSecrets: known });
   const secrets = showSecrets ? SHOWN_SECRETS : new StoredSecrets(known, [replay, analysis]);
-  const live = withSecrets(suppliedValues(current), known);
+  const live = withSecrets(suppliedValues(current), [...known, ...storedSecretTexts(current, replay)]);
   const lost = lostValues(installed, showSecrets ? { ...live, secrets } : live, analysis);
   if (valuesOnly) {
     if (!replay.merged) throw replay.failure;

@@ -26,8 +26,10 @@ export function computedValues(revision: StoredRelease, profile: HelmProfile): G
   return new Coalescer(profile).coalesce(deepCopy(suppliedValues(revision)), tree, false);
 }
 
-export const valuesSource = ({ version }: StoredRelease, values: GoMap): Source => ({
-  name: `revision ${version}/values.yaml`,
+export const valuesName = ({ version }: StoredRelease): string => `revision ${version}/values.yaml`;
+
+export const valuesSource = (revision: StoredRelease, values: GoMap): Source => ({
+  name: valuesName(revision),
   text: encodeYaml(values),
 });
 

@@ -4,6 +4,7 @@ import { remembered } from '../../model/memo.ts';
 import { readSource } from '../../model/read-source.ts';
 import type { Host } from '../host.ts';
 import { type ConnectionOptions, connectionOf } from './connection.ts';
+import { discoverAtOnce } from './discovery-cache.ts';
 import { Kubectl, lacksPermission, type Refusal, type Reply } from './kubectl.ts';
 
 export interface ApiResource {
@@ -71,7 +72,9 @@ export class Cluster {
     const list = await this.get<{ groups?: { versions: { groupVersion: string }[] }[] }>('/apis', purpose);
     if (!version?.gitVersion || !list?.groups) throw this.#notKubernetes();
     const names = ['v1', ...list.groups.flatMap(({ versions }) => versions.map(({ groupVersion }) => groupVersion))];
+    const known = await discoverAtOnce(this.kubectl);
     const entries = names.map(async (name) => {
+      if (known.has(name)) return [name, known.get(name)] as const;
       // As in Helm, an API service that is down does not stop the work.
       const { output } = await this.kubectl.run(['get', '--raw', apiPath(name)]);
       return [name, output ? (JSON.parse(output).resources ?? []) : undefined] as const;
