@@ -152,7 +152,7 @@ test('a decrypted layer is masked, and cannot be edited', async () => {
     SOPS_AGE_KEY: part('key.txt'),
   });
   const saved = await ask('release', { release });
-  expect(fileOf(saved, 'one.enc.yaml')).toMatch('tls: <secret>');
+  expect(fileOf(saved, 'one.enc.yaml')).toMatch('pin: <secret>');
   const edited = await ask('edit', { release, file: 'base.yaml', text: 'banner: other\n' });
   expect(manifestsOf(edited)).toMatch('banner: "other"');
   expect(JSON.stringify([saved, edited, await ask('findings', { release })])).not.toMatch(

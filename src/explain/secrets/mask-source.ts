@@ -75,7 +75,7 @@ function maskLines(source: Source, secretLines: ReadonlySet<number>): string[] {
       isKnown || source.isSecret === true || isSecretData || isUnderCredential(path, siblingName) !== 'no';
     const ownIndent = key === undefined ? margin.lastIndexOf('-') : margin.length;
     if (isSecret && isMisreadText(value, source)) return lead + MASK;
-    if (source.isSecret ? value === '' : NOTHING_TO_HIDE.test(value)) {
+    if (NOTHING_TO_HIDE.test(value)) {
       // The scalar starts on the next line.
       if (isKnown && value === '') hiddenBelow = ownIndent;
       return isSecret && !isSecretData ? lead + value.replace(TEMPLATE_LITERAL, MASK) : line;
