@@ -1,4 +1,5 @@
 import { kubeVersionOf } from '../chart/objects/capabilities.ts';
+import type { Release } from '../chart/release.ts';
 import { didYouMean } from '../model/spelling.ts';
 import { checkSchema } from './check-schema.ts';
 import { fieldIn, isMap, type KubeObject, textIn, typeName, type Verdict, type Violation } from './objects.ts';
@@ -21,6 +22,18 @@ const REMOVED: Readonly<Record<number, string>> = {
   29: 'flowcontrol.apiserver.k8s.io/v1beta2',
   32: 'flowcontrol.apiserver.k8s.io/v1beta3',
 };
+
+/**
+ * Gives a release the API versions of a real cluster. Those of `helm template` include removed ones and lack kinds, so
+ * a chart that asks for them would print what it never deploys. An older Kubernetes keeps Helm's list.
+ */
+export function withServedApis(release: Release): Release {
+  const { full, major, minor } = kubeVersionOf(release.settings);
+  if (Object.keys(REMOVED).some((since) => Number(minor) < Number(since))) return release;
+  const served = Object.keys(builtInSchemas().kinds).flatMap((name) => [name.slice(0, name.lastIndexOf('/')), name]);
+  const apiVersions = [...new Set([...served, ...(release.settings.apiVersions ?? [])])];
+  return { ...release, settings: { ...release.settings, cluster: { gitVersion: full, major, minor, apiVersions } } };
+}
 
 /** The kinds that the CRDs among `objects` define, by `group/version/Kind`. */
 export function customKindsOf(objects: readonly KubeObject[]): Map<string, CustomKind> {
@@ -51,9 +64,13 @@ export function identityViolations({ content, apiVersion, kind }: KubeObject): V
   return missing.slice(0, 1).map((path) => ({ path, message: 'is required' }));
 }
 
+const isCustomGroup = (apiVersion: string): boolean => /^[^/]*\./.test(apiVersion);
+
 /** Where else a kind is served, or what it may be a slip for. `served` are names such as `apps/v1/Deployment`. */
 export function kindHint({ apiVersion, kind }: KubeObject, served: readonly string[]): string | undefined {
-  const elsewhere = served.findLast((name) => name.endsWith(`/${kind}`));
+  // Built-in kinds have moved between groups, but two custom groups only happen to share a name.
+  const group = isCustomGroup(apiVersion) ? apiVersion.replace(/[^/]*$/, '') : '';
+  const elsewhere = served.findLast((name) => name.startsWith(group) && name.endsWith(`/${kind}`));
   if (elsewhere) return `Use ${elsewhere.slice(0, -kind.length - 1)}.`;
   return didYouMean(
     kind,
@@ -76,7 +93,7 @@ function unknownKind(object: KubeObject): Verdict {
   if (hint && served.some((name) => name.startsWith(`${apiVersion}/`)))
     return { violations: [{ path: ['kind'], message: `is not one that ${apiVersion} has`, hint }] };
   const metadata = checkSchema(object.content.metadata ?? null, OBJECT_FIELDS.metadata!, ['metadata']);
-  const isBuiltIn = !/^[^/]*\./.test(apiVersion) || since !== undefined;
+  const isBuiltIn = !isCustomGroup(apiVersion) || since !== undefined;
   return {
     violations: metadata,
     unchecked: isBuiltIn ? `Kubernetes ${builtInSchemas().version} does not serve it` : 'its CRD is not in the render',

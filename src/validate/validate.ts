@@ -12,7 +12,7 @@ import { loadTarget } from '../targets/load.ts';
 import type { Target } from '../targets/target.ts';
 import { describeViolation, type ValidationError } from './describe.ts';
 import { type KubeObject, kubeObjectsOf, typeName, type Verdict } from './objects.ts';
-import { checkOffline, customKindsOf } from './offline.ts';
+import { checkOffline, customKindsOf, withServedApis } from './offline.ts';
 import { builtInSchemas } from './schema.ts';
 import { ServerCheck } from './server.ts';
 
@@ -118,7 +118,7 @@ export async function validate(given: ValidateOptions, host: Host): Promise<Vali
   const { analyses, verdicts, against, notes } =
     options.dryRun === 'server'
       ? await onServer(target, options, host)
-      : offline(target.releases.map((release) => new Analysis(release, options)));
+      : offline(target.releases.map((release) => new Analysis(withServedApis(release), options)));
   return {
     against,
     checked: [...verdicts.values()].filter(({ unchecked }) => !unchecked).length,

@@ -33,6 +33,7 @@ test.each([
   ['apiVersion: v1\nkind: ConfigMap', ['metadata.name is required']],
   ['a: b', ['apiVersion is required']],
   ['# nothing', []],
+  [`{{ if .Capabilities.APIVersions.Has "batch/v1beta1" }}${object('batch/v1beta1 CronJob')}{{ end }}`, []],
   [
     'apiVersion: v1\nkind: List\nitems: [{apiVersion: v1, kind: Pod, metadata: {name: a}, x: 1}]',
     ['items[0].x is an unknown field'],

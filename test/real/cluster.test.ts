@@ -224,7 +224,11 @@ test('a first install sees the kinds of its own crds/', () => {
     'web/templates/a.yaml': `{{ if .Capabilities.APIVersions.Has "example.net/v1/Widget" }}
 ${configMap('a: {{ lookup "example.net/v1" "Widget" "default" "w" | toJson | quote }}')}{{ end }}`,
   });
-  expect(run('upgrade -i NAME web')).toMatchObject({ status: 0, stdout: expect.stringContaining('+ ConfigMap/') });
+  // Without --wait, Helm 4 may render before the server has taken the CRD up.
+  expect(run('upgrade -i NAME web', { env: { HELM_BIN: 'helm3' } })).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('+ ConfigMap/'),
+  });
   expect(run('diff NAME web --live').stdout).toBe('No differences from revision 1.\n');
 });
 
