@@ -1,6 +1,6 @@
 import { renderRelease } from '../chart/render.ts';
 import { type SkippedBranch, TraceLog } from '../gotemplate/trace-log.ts';
-import { FathomError } from '../model/errors.ts';
+import { unlessRefused } from '../model/errors.ts';
 import type { Condition, Origin } from '../model/trace.ts';
 import type { KeyPath } from '../model/value.ts';
 import { formatKey } from '../values/key-path.ts';
@@ -23,7 +23,7 @@ function appears(
   resource: string,
   path: KeyPath,
 ): boolean {
-  try {
+  return unlessRefused(() => {
     const { documents } = renderRelease(
       { ...release, settings: { ...release.settings, skipSchemaValidation: true } },
       { traced: true, world, log: new TraceLog({ reversed, isLenient: true }) },
@@ -31,10 +31,7 @@ function appears(
     return documents
       .map((document) => new Manifest(document))
       .some((manifest) => isResource(manifest, resource) && manifest.field(path));
-  } catch (error) {
-    if (error instanceof FathomError) return false;
-    throw error;
-  }
+  }, false);
 }
 
 /** The skipped branches whose text looks as if it held the field, likeliest first. */

@@ -1,7 +1,7 @@
 import type { Release } from '../chart/release.ts';
 import { renderRelease } from '../chart/render.ts';
 import type { Rendering } from '../chart/rendering.ts';
-import { FathomError } from '../model/errors.ts';
+import { unlessRefused } from '../model/errors.ts';
 import type { LayerLabel } from '../model/trace.ts';
 import type { KeyPath } from '../model/value.ts';
 import type { World } from '../model/world.ts';
@@ -25,12 +25,7 @@ export const isSameOutcome = (a: Outcome | undefined, b: Outcome | undefined): b
 
 /** Undefined where the render fails, as it does when a schema wants a key. */
 export function renderOutcome(release: Release, world: World): Outcome | undefined {
-  try {
-    return outcomeOf(renderRelease(release, { world }));
-  } catch (error) {
-    if (error instanceof FathomError) return undefined;
-    throw error;
-  }
+  return unlessRefused(() => outcomeOf(renderRelease(release, { world })), undefined);
 }
 
 function without(release: Release, removals: readonly Removal[]): Release {

@@ -27,3 +27,13 @@ export class FathomError extends Error {
     this.notes = [...notes];
   }
 }
+
+/** The result of `work`, or `fallback` where the input is at fault. A bug still escapes. */
+export function unlessRefused<T, U>(work: () => T, fallback: U): T | U {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof FathomError) return fallback;
+    throw error;
+  }
+}

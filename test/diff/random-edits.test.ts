@@ -46,6 +46,7 @@ const fieldsByRelease = ({ releases }) =>
 test.each([
   ['examples/shop', { name: 'shop', target: 'chart', values: ['base.yaml', 'prod.yaml'] }],
   ['examples/helmfile', { environment: 'staging' }],
+  ['examples/fleet', {}],
   ['test/diff/repository', {}],
 ])('in %s, the changed fields are all there, under the edit that changed them', async (source, options) => {
   const random = new Random(fuzzSeed());

@@ -1,6 +1,6 @@
 import type { Chart, ChartFile } from '../../chart/chart.ts';
 import type { Release } from '../../chart/release.ts';
-import { FathomError } from '../../model/errors.ts';
+import { unlessRefused } from '../../model/errors.ts';
 import { remembered } from '../../model/memo.ts';
 import type { Layer } from '../../values/layer.ts';
 import { compareValues } from './compare-values.ts';
@@ -56,11 +56,6 @@ export function haveSameInputs({ before, after }: Sides<Release>): boolean {
     allSame(before.layers, after.layers, isSameLayer) &&
     allSame(before.manifests, after.manifests, (a, b) => a.text === b.text);
   if (!isSameSetup || !before.chart || !after.chart) return isSameSetup && !before.chart && !after.chart;
-  try {
-    return isSameChart(before.chart(), after.chart());
-  } catch (error) {
-    // The render will say what is wrong.
-    if (error instanceof FathomError) return false;
-    throw error;
-  }
+  // The render will say what is wrong.
+  return unlessRefused(() => isSameChart(before.chart!(), after.chart!()), false);
 }

@@ -1,14 +1,14 @@
 import { renderRelease } from '../../chart/render.ts';
 import { TraceLog } from '../../gotemplate/trace-log.ts';
 import { dependenciesOf } from '../../model/dependencies.ts';
-import { FathomError } from '../../model/errors.ts';
+import { unlessRefused } from '../../model/errors.ts';
 import { formatKey } from '../../values/key-path.ts';
 import type { Rule } from '../rule.ts';
 import type { Subject } from '../subject.ts';
 
 /** The output if no merge wrote into the values. Undefined where the chart counts on such a write. */
 function isolatedTexts({ release, analysis, merged }: Subject): Set<string> | undefined {
-  try {
+  return unlessRefused(() => {
     const { documents } = renderRelease(release, {
       traced: true,
       world: analysis.world,
@@ -16,10 +16,7 @@ function isolatedTexts({ release, analysis, merged }: Subject): Set<string> | un
       log: new TraceLog({ isolatesMerges: true }),
     });
     return new Set(documents.map(({ name, text }) => `${name}\n${text}`));
-  } catch (error) {
-    if (error instanceof FathomError) return undefined;
-    throw error;
-  }
+  }, undefined);
 }
 
 export const mergeMutatesShared: Rule = {

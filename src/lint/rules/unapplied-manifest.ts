@@ -1,22 +1,19 @@
 import { dirname, join } from 'node:path';
 import type { Release } from '../../chart/release.ts';
-import { FathomError } from '../../model/errors.ts';
+import { unlessRefused } from '../../model/errors.ts';
 import { readSource } from '../../model/read-source.ts';
 import type { Source } from '../../model/source.ts';
 import { filesBelow, isManifest, MANIFEST_FILE } from '../../targets/fleet/raw-manifests.ts';
 import type { Rule } from '../rule.ts';
 
 function holdsObjects(source: Source): boolean {
-  try {
-    return (
+  return unlessRefused(
+    () =>
       isManifest(source) &&
       !/^kind:\s*["']?(?:Application|ApplicationSet|Kustomization|AppProject)\b/m.test(source.text) &&
-      /^apiVersion:/m.test(source.text)
-    );
-  } catch (error) {
-    if (error instanceof FathomError) return false;
-    throw error;
-  }
+      /^apiVersion:/m.test(source.text),
+    false,
+  );
 }
 
 export const unappliedManifest: Rule = {
