@@ -95,7 +95,7 @@ console.log(why(new Analysis(releases[0]), 'replicaCount')?.chain[0]?.line);`;
 });
 
 test.each(['helm', 'helm3'])('%s plugin install gives helm fathom', (helm) => {
-  const env = { ...process.env, HELM_PLUGINS: join(home, `plugins-${helm}`), KUBECONFIG: join(home, 'none') };
+  const env = { ...process.env, HELM_DATA_HOME: join(home, `data-${helm}`), KUBECONFIG: join(home, 'none') };
   const checkout = join(home, `checkout-${helm}`);
   git(home, 'clone', sources, checkout);
   run(
