@@ -15,6 +15,8 @@ export interface Draft {
   /** What follows from it. */
   readonly consequence?: string;
   readonly fix: string;
+  /** The entry that it is about, if it is about one. */
+  readonly origin?: Origin;
   readonly key?: string;
   /** Missing for a flag. */
   readonly place: Place | undefined;
@@ -52,10 +54,11 @@ export interface Finding {
 }
 
 /** The part of a draft that points at an entry of a layer. */
-export const about = ({ path, place, layer }: Origin): Pick<Draft, 'key' | 'place' | 'flag'> => ({
-  key: formatKey(path),
-  place,
-  flag: place ? undefined : layer.name,
+export const about = (origin: Origin): Pick<Draft, 'origin' | 'key' | 'place' | 'flag'> => ({
+  origin,
+  key: formatKey(origin.path),
+  place: origin.place,
+  flag: origin.place ? undefined : origin.layer.name,
 });
 
 /** A note that points at another layer's entry, or names its flag. */

@@ -11,6 +11,7 @@ import type { Config } from '../targets/config.ts';
 import { loadTarget } from '../targets/load.ts';
 import type { TargetOptions } from '../targets/options.ts';
 import type { Target } from '../targets/target.ts';
+import { atOriginal } from './copies.ts';
 import { type Draft, type Finding, isSilenced, SEVERITIES, type Severity, toFinding } from './finding.ts';
 import { NoEffect, type Removable } from './no-effect.ts';
 import type { Rule, Scope, Survey } from './rule.ts';
@@ -70,9 +71,11 @@ export async function lint(
     isSilenced(rule.name, draft.place) || !levels.has(rule)
       ? undefined
       : toFinding(rule.name, levels.get(rule)!, draft, secrets, releases);
+  const describeIn = (rule: Rule, draft: Draft, { analysis, release }: Subject) =>
+    describe(rule, atOriginal(draft, release), analysis.secrets, [release.id]);
   const noEffect = new NoEffect(
     RULES.filter((rule) => rule.judge),
-    (rule, draft, { analysis, release }) => describe(rule, draft, analysis.secrets, [release.id]),
+    describeIn,
   );
 
   const found: (Finding | undefined)[] = [];
@@ -97,8 +100,7 @@ export async function lint(
     const subject = new Subject(analysis, target.kind);
     const rules = active.filter(({ name }) => name !== 'schema-violation' || !release.settings.skipSchemaValidation);
     for (const rule of rules)
-      for (const draft of rule.check?.(subject) ?? [])
-        found.push(describe(rule, draft, analysis.secrets, [release.id]));
+      for (const draft of rule.check?.(subject) ?? []) found.push(describeIn(rule, draft, subject));
     noEffect.hear(subject, 'linted');
   }
 

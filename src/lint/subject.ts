@@ -9,10 +9,10 @@ import { originsAt, visitEntries } from '../explain/value-tree.ts';
 import type { SkippedBranch, TraceLog } from '../gotemplate/trace-log.ts';
 import { dependenciesOf } from '../model/dependencies.ts';
 import { remembered } from '../model/memo.ts';
-import { lineOf, lineText } from '../model/source.ts';
 import { joinAll, type Leaf, type Origin } from '../model/trace.ts';
 import { GoMap, type KeyPath, type Value } from '../model/value.ts';
 import { valueAt } from '../values/key-path.ts';
+import { copiedFrom } from './copies.ts';
 
 /** A key in one of the user's layers. */
 export interface Override {
@@ -25,17 +25,9 @@ export interface Override {
   readonly isInList: boolean;
 }
 
-/** For a key that a template copied in with a whole map: the entry of the earlier tree that its first value came from. */
-export function copiedFrom(origin: Origin): Origin | undefined {
-  const { place, path, value } = origin;
-  if (!place || lineText(place.source, lineOf(place)).includes(String(path.at(-1)))) return undefined;
-  const leaves = [origin, ...originsAt(value, [])].flatMap(({ via }) => [...dependenciesOf(via).from]);
-  return leaves.find((leaf) => leaf.kind === 'origin' && leaf.place !== undefined) as Origin | undefined;
-}
-
 function identityOf(origin: Origin): string {
   const { layer, path } = origin;
-  const { place } = copiedFrom(origin) ?? origin;
+  const { place } = copiedFrom(origin)?.original ?? origin;
   return place ? `${place.source.name}\0${place.offset}\0${path.at(-1)}` : `${layer.name}\0${path.join('\0')}`;
 }
 

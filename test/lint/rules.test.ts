@@ -234,6 +234,17 @@ releases:
     ]);
   });
 
+  test('has a typo in a map that is copied whole', async () => {
+    const copying = {
+      'common.yaml': 'b: {enabled: false}\napp:\n  size: 2\n  prots: {a: 1}',
+      'own.yaml.gotmpl': '{{ toYaml .Values.app }}',
+      'shared.yaml': '',
+    };
+    expect((await findings({ ...files, ...copying }, { environment: 'dev' })).map(brief)).toContain(
+      'unknown-key common.yaml:4 prots',
+    );
+  });
+
   test('has a value that every environment repeats', async () => {
     expect((await findings(files, { environment: 'dev' }, { level: 'info' })).map(brief)).toContain(
       'repeated-value helmfile.yaml:2 team',

@@ -7,6 +7,8 @@ import { parseDocuments } from '../../yaml/parse.ts';
 import type { Draft } from '../finding.ts';
 import type { Rule } from '../rule.ts';
 
+const MOST_NAMED = 3;
+
 function duplicatesIn(field: Field, source: Source): Draft[] {
   const children = childrenOf(field);
   const last = new Map(children.map((child) => [child.path.at(-1), child]));
@@ -16,16 +18,17 @@ function duplicatesIn(field: Field, source: Source): Draft[] {
     if (winner === child || child.path.at(-1) === '<<') return duplicatesIn(child, source);
     const key = formatKey(child.path);
     const kept = new Set(childrenOf(winner).map(({ path }) => path.at(-1)));
+    const lost = childrenOf(child).flatMap(({ path }) => (kept.has(path.at(-1)) ? [] : formatKey(path)));
     const isSame = source.text.slice(child.start, child.end) === source.text.slice(winner.start, winner.end);
     return {
       key,
       place: placeOf(child),
       message: `${key} is written twice in one map`,
-      consequence: 'The last one replaces this one whole; the two are not merged.',
+      consequence: `The last one replaces this one whole${lost.length > 0 ? `, so ${lost.slice(0, MOST_NAMED).join(', ')} ${lost.length > 1 ? 'are' : 'is'} lost` : ''}.`,
       fix: 'Join the two.',
       notes: [{ message: 'the one that counts is', place: placeOf(winner) }],
       // A template may print shared values first and its own after them; that is harmless while no key gets lost.
-      isMinor: isSame || (source.spans !== undefined && childrenOf(child).every(({ path }) => kept.has(path.at(-1)))),
+      isMinor: isSame || (source.spans !== undefined && lost.length === 0),
     };
   });
 }

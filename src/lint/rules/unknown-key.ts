@@ -1,10 +1,11 @@
 import { keysOf, nearestKeys } from '../../explain/nearest-keys.ts';
 import type { KeyPath } from '../../model/value.ts';
 import { formatKey, parseKey, valueAt } from '../../values/key-path.ts';
-import { about, noteOn } from '../finding.ts';
+import { copiedFrom } from '../copies.ts';
+import { about } from '../finding.ts';
 import { idlenessOf } from '../idleness.ts';
 import type { Rule } from '../rule.ts';
-import { copiedFrom, type Subject } from '../subject.ts';
+import type { Subject } from '../subject.ts';
 
 /** The defaults' keys, and those that templates ask for without one. */
 function knownKeys(subject: Subject): KeyPath[] {
@@ -38,11 +39,10 @@ export const unknownKey: Rule = {
         : nearestKeys(origin.path, knownKeys(subject)).filter(
             (key) => valueAt(layer.values, parseKey(key)) === undefined,
           );
-    const original = copiedFrom(origin);
     return {
       ...about(origin),
       // Maps are often handed whole to many charts, each of which takes what it needs.
-      ...(original && { notes: [noteOn('it is copied from', original)], isMinorIfShared: true }),
+      isMinorIfShared: copiedFrom(origin) !== undefined,
       message: `no template reads ${formatKey(origin.path)}`,
       consequence: hasDefault
         ? 'The chart has a default for it, but setting it changes nothing.'
