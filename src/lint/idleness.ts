@@ -1,13 +1,14 @@
+import type { Chart } from '../chart/chart.ts';
 import { obstaclesOf } from '../explain/obstacles.ts';
 import { matcherFor } from '../explain/trace-matcher.ts';
 import { chartsOf, type PlacedChart } from '../explain/value-tree.ts';
 import type { Loss, SkippedBranch } from '../gotemplate/trace-log.ts';
 import { leavesOf } from '../model/dependencies.ts';
-import { deepTrace } from '../model/entry-trace.ts';
+import { deepTrace, hasEntries } from '../model/entry-trace.ts';
 import { remembered } from '../model/memo.ts';
 import { lineOf, lineText, type Place } from '../model/source.ts';
 import type { InputKind, Leaf, Origin } from '../model/trace.ts';
-import { startsWith } from '../values/key-path.ts';
+import { startsWith, valueAt } from '../values/key-path.ts';
 import type { Override, Subject } from './subject.ts';
 
 /** Why a key that survives the merge has no part in a render, as far as the trace tells. */
@@ -83,9 +84,19 @@ function findIdleness({ origin }: Override, subject: Subject): Idleness | undefi
   if (nearest) return { kind: 'behind-condition', ...nearest };
   const place = parts.map((part) => log.reads.get(part)).find(Boolean);
   if (place) return { kind: 'read-in-vain', place };
-  // A disabled subchart's templates never ran, and may be the ones that read a global.
-  const isGlobal = origin.path.includes('global') && charts.some(({ isEnabled }) => !isEnabled);
-  return isGlobal && !subject.hasDefault(origin.path) ? undefined : { kind: 'unread' };
+  return mayServeDisabledChart(origin, charts, subject) ? undefined : { kind: 'unread' };
+}
+
+const mentions = ({ templates, subcharts }: Chart, name: string): boolean =>
+  templates.some(({ source }) => source.text.includes(name)) || subcharts.some((subchart) => mentions(subchart, name));
+
+/** A disabled subchart's templates never ran, and may be the ones that read a global: by name, or in a map of any keys. */
+function mayServeDisabledChart({ path }: Origin, charts: readonly PlacedChart[], { merged }: Subject): boolean {
+  const disabled = path.includes('global') ? charts.filter(({ isEnabled }) => !isEnabled) : [];
+  const isAmongListedKeys = merged.layers.some(
+    ({ isDefaults, values }) => isDefaults && hasEntries(valueAt(values, path.slice(0, -1))),
+  );
+  return disabled.some(({ instance }) => !isAmongListedKeys || mentions(instance.chart, String(path.at(-1))));
 }
 
 /** No template names the key or prints it; one only looked at the whole map that holds it. */

@@ -36,6 +36,14 @@ const base = (text) => ({ files: { 'base.yaml': text }, values: ['base.yaml', 'u
 test.each([
   ['size: 1', 'a: {{ .Values.size }}', 'sise: 2', {}, 'unknown-key user.yaml:1 sise', 'Did you mean size?'],
   ['a: {size: 1}', 'a: {{ .Values.a.size }}', 'size: 2', {}, 'unknown-key user.yaml:1 size', 'Did you mean a.size?'],
+  [
+    'sub: {enabled: false}\nglobal: {zone: a}',
+    '',
+    'global: {zonee: b}',
+    { files: SUBCHART },
+    'unknown-key user.yaml:1 global.zonee',
+    'global.zone?',
+  ],
   ['', 'a: 1', 'x:\n  y: 1\n  z: 2', {}, 'unknown-key user.yaml:1 x', 'no template reads x'],
   [
     'l: []',
@@ -174,6 +182,13 @@ test.each([
     'x: 2',
   ],
   ['behind IsUpgrade', 'x: 1', 'a: {{ ternary .Values.x 0 .Release.IsUpgrade }}', 'x: 2'],
+  [
+    'that only a disabled subchart reads',
+    'sub: {enabled: false}\nglobal: {a: 1}',
+    '',
+    'global: {zone: b}',
+    { files: SUBCHART },
+  ],
   ['in the notes', 'x: 1', '', 'x: 2', { files: { 'chart/templates/NOTES.txt': '{{ .Values.x }}' } }],
   ['wanted by the schema', '', '', 'x: 2', { files: { 'chart/values.schema.json': '{"required": ["x"]}' } }],
   [
