@@ -7,8 +7,8 @@ export interface Budget {
 
 /** For each thing that traced mode keeps: a span, a condition, a call's trace. */
 export const STEPS_PER_RECORD = 6;
-/** Making a key or hashing a password is slow on purpose. This leaves room for a hundred in one render. */
-export const STEPS_PER_SLOW_CALL = 200_000;
+/** Making a key or hashing a password is slow on purpose. This leaves room for sixty in one render. */
+export const STEPS_PER_SLOW_CALL = 300_000;
 
 const UNLIMITED: Budget = { stepsLeft: Infinity };
 let current = UNLIMITED;
