@@ -87,6 +87,7 @@ export const REMOTE: FlagGroup = {
     { name: 'repo', value: 'URL', help: "the chart's repository" },
     { name: 'username', value: 'NAME', help: 'for the repository or registry' },
     { name: 'password', value: 'TEXT', help: 'for the repository or registry' },
+    { name: 'login-for', value: 'SERVER', list: 'repeat', help: 'send them to this server, which a file names' },
     { name: 'pass-credentials', help: "send them also to other hosts that the repository's index names" },
     { name: 'ca-file', value: 'FILE', help: 'trust these certificates' },
     { name: 'cert-file', value: 'FILE', help: 'a client certificate' },

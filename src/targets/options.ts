@@ -35,6 +35,7 @@ export interface TargetOptions extends Loading {
   readonly repo?: string;
   readonly username?: string;
   readonly password?: string;
+  readonly loginFor?: readonly string[];
   readonly passCredentials?: boolean;
   readonly caFile?: string;
   readonly certFile?: string;

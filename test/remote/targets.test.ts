@@ -51,15 +51,35 @@ releases:\n${[1, 2, 3, 4].map(release).join('')}`,
   expect(new Set(releases.map(({ chart }) => chart())).size).toBe(1);
 });
 
-test('an Application takes a chart and values from servers, which get a password only by asking', async () => {
-  const { url, requests } = await serve({ ...repositoryOf(['1.2.0']), '/v.yaml': 'color: red' });
-  const closed = await serve(repositoryOf(['1.2.0']), { gate: wantsLogin('ann:pw') });
-  for (const repoURL of [url, closed.url]) {
-    const source = { repoURL, chart: 'shop', targetRevision: '1.*', helm: { valueFiles: [`${url}/v.yaml`] } };
-    const { fathom } = userWith({ 'app.yaml': application(source) });
-    expect(said(await fathom('template app.yaml --username ann --password pw'))).toBe('shop 1.2.0 red');
+test('a password on the command line goes only to a server that the command line names', async () => {
+  const values = await serve({ '/v.yaml': 'color: red' });
+  const { url, host, requests } = await serve(repositoryOf(['1.2.0']), { gate: wantsLogin('ann:pw') });
+  const helm = { valueFiles: [`${values.url}/v.yaml`] };
+  const { fathom } = userWith({
+    'app.yaml': application({ repoURL: url, chart: 'shop', targetRevision: '1.*', helm }),
+    'helmfile.yaml': `repositories: [{name: store, url: "${url}"}]\nreleases: [{name: a, chart: store/shop}]\n`,
+    ...parentFiles({ name: 'shop', version: '1.x', repository: url }),
+  });
+  const login = '--username ann --password pw';
+  const lines = ['app.yaml', 'helmfile.yaml', 'app --dependency-update', `app.yaml --login-for ${values.url}`];
+  // A bare host means TLS, so a file cannot have the password sent in the open.
+  for (const line of [...lines, `app.yaml --login-for ${host}`]) {
+    expect(said(await fathom(`template ${line} ${login}`))).toContain(`add --login-for ${url}`);
   }
   expect(requests.filter(({ authorization }) => authorization)).toEqual([]);
+  expect(said(await fathom(`template app.yaml ${login} --login-for ${url}`))).toBe('shop 1.2.0 red');
+  expect(values.requests.filter(({ authorization }) => authorization)).toEqual([]);
+});
+
+test('dependency update sends a password to the only server, and to neither of two', async () => {
+  const closed = () => serve(repositoryOf(['1.2.0']), { gate: wantsLogin('ann:pw') });
+  const [one, other] = [await closed(), await closed()];
+  const from = ({ url }, alias) => ({ name: 'shop', version: '1.2.0', repository: url, alias });
+  const update = (...dependencies) =>
+    userWith({ ...PART, ...parentFiles(...dependencies) }).fathom('dependency update app --username ann --password pw');
+  expect((await update(from(one, 'a'), from(other, 'b'))).stderr).toContain(`add --login-for ${one.url}`);
+  expect([...one.requests, ...other.requests].filter(({ authorization }) => authorization)).toEqual([]);
+  expect((await update(from(one, 'a'), FROM_FOLDER)).stdout).toContain('Saved app/charts/shop-1.2.0.tgz');
 });
 
 test('an app of a fleet takes a remote chart, which listing does not fetch', async () => {

@@ -27,4 +27,8 @@ export function parseWebUrl(address: string, base?: URL): URL {
 export const isSameServer = (from: URL, to: URL): boolean =>
   from.origin === to.origin || (to.protocol === 'https:' && from.host === to.host && to.port === '');
 
+/** The server in a URL, an `oci://` address or a bare host. The last two mean TLS. */
+export const serverOf = (address: string): URL =>
+  parseUrl(/^https?:\/\//i.test(address) ? address : `https://${address.replace(/^\w+:\/\//, '')}`);
+
 export const withoutSlash = (address: string): string => address.replace(/\/+$/, '');

@@ -83,13 +83,20 @@ export const basicAuthorization = ({ username = '', password = '' }: Access): st
 
 /** A login written in the address counts where no other is given for this server. */
 export function accessAt({ username, password }: URL, access: Access): Access {
-  if (!(username || password) || (basicAuthorization(access) && !access.waitsForChallenge)) return access;
-  return {
-    ...access,
-    username: percentDecoded(username),
-    password: percentDecoded(password),
-    waitsForChallenge: false,
-  };
+  if (!(username || password) || basicAuthorization(access)) return access;
+  return { ...access, username: percentDecoded(username), password: percentDecoded(password) };
+}
+
+export const withheldLoginHint = (server: string): string =>
+  `--username and --password were not sent, as only a file names this server. If they are for it, add --login-for ${server}`;
+
+function refusalHint(url: URL, response: Response, access: Access): string {
+  if (!isSameServer(url, response.url)) {
+    return `It redirects to ${response.url.host}, and credentials never follow to another host.`;
+  }
+  if (basicAuthorization(access)) return 'The user name and password were refused.';
+  if (access.isLoginWithheld) return withheldLoginHint(url.origin);
+  return 'It wants a login: give one in the URL or, for a chart, with --username and --password or `helm repo add`.';
 }
 
 /** Gives `cached` back if the server says that it has not changed. */
@@ -105,18 +112,10 @@ export async function download(
     ...(cached?.etag && { 'if-none-match': cached.etag }),
   };
   const authorization = basicAuthorization(access);
-  let response = await follow({ url, access, headers, ...(!access.waitsForChallenge && { authorization }) }, session);
-  if (response.status === 401 && authorization && access.waitsForChallenge && isSameServer(url, response.url)) {
-    response = await follow({ url, access, headers, authorization }, session);
-  }
+  const response = await follow({ url, access, headers, authorization }, session);
   if (cached && response.status === 304) return cached;
   if (response.status === 200) return { bytes: response.bytes, etag: response.headers.etag };
-  const hint = !isSameServer(url, response.url)
-    ? `It redirects to ${response.url.host}, and credentials never follow to another host.`
-    : authorization
-      ? 'The user name and password were refused.'
-      : 'It wants a login: give one in the URL or, for a chart, with --username and --password or `helm repo add`.';
-  throw statusError(shownUrl(url), response, isRefused(response) ? hint : undefined);
+  throw statusError(shownUrl(url), response, isRefused(response) ? refusalHint(url, response, access) : undefined);
 }
 
 export const cacheKeyOf = (url: URL): string => `${url.username}@${url.origin}${url.pathname}${url.search}`;

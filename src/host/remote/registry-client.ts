@@ -1,7 +1,7 @@
 import { FathomError } from '../../model/errors.ts';
 import { isSameServer, parseWebUrl } from './address.ts';
 import type { Response } from './exchange.ts';
-import { basicAuthorization, follow, isRefused, statusError } from './http.ts';
+import { basicAuthorization, follow, isRefused, statusError, withheldLoginHint } from './http.ts';
 import { fieldsOf, looseJson, textOf } from './loose-data.ts';
 import { type Login, storedLogin } from './registry-logins.ts';
 import type { Access, Session } from './session.ts';
@@ -41,15 +41,14 @@ export class RegistryClient {
   }
 
   get #login(): Login {
-    const { username, password, waitsForChallenge } = this.#access;
-    if (!username && !password) return storedLogin(this.#registry, this.#session);
-    const stored = waitsForChallenge ? storedLogin(this.#registry, this.#session) : {};
-    return Object.keys(stored).length > 0 ? stored : { username, password };
+    const { username, password } = this.#access;
+    return username || password ? { username, password } : storedLogin(this.#registry, this.#session);
   }
 
   #failure(response: Response): FathomError {
     const what = `oci://${this.#registry}/${this.#repository}`;
     if (!isRefused(response)) return statusError(what, response);
+    if (this.#access.isLoginWithheld) return statusError(what, response, withheldLoginHint(this.#registry));
     const hint =
       Object.keys(this.#login).length > 0
         ? 'The login was refused, or it gives no access to a chart of this name.'

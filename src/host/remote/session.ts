@@ -6,8 +6,8 @@ import type { Host } from '../host.ts';
 export interface Access {
   readonly username?: string;
   readonly password?: string;
-  /** The credentials were not given for this server in particular, so it gets them only if it asks. */
-  readonly waitsForChallenge?: boolean;
+  /** A login was given on the command line, but not for this server. */
+  readonly isLoginWithheld?: boolean;
   readonly passCredentials?: boolean;
   readonly caFile?: string;
   readonly certFile?: string;

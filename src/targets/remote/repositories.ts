@@ -1,5 +1,5 @@
 import type { Host } from '../../host/host.ts';
-import { withoutSlash } from '../../host/remote/address.ts';
+import { isSameServer, serverOf, withoutSlash } from '../../host/remote/address.ts';
 import { helmRepositories } from '../../host/remote/helm-repositories.ts';
 import { type NamedRepository, type Repository, type Session, sessionOf } from '../../host/remote/session.ts';
 import { FathomError } from '../../model/errors.ts';
@@ -32,16 +32,21 @@ export class Repositories {
     return didYouMean(name, names) ?? `If ${name} is a chart repository, add it with \`helm repo add ${name} URL\`.`;
   }
 
-  /** How to reach `url`. `isTyped` says that the user gave it on the command line, beside any credentials. */
+  /**
+   * How to reach `url`. `isTyped` says that the user gave it on the command line. A file can name any server, so the
+   * command line's login goes only to one that the command line names too.
+   */
   at(url: string, isTyped: boolean, known = this.#holding(url)): Repository {
     const flags = this.#options;
+    const isMeant = isTyped || flags.loginFor?.some((server) => isSameServer(serverOf(server), serverOf(url)));
     const hasOwnLogin = Boolean(known?.username || known?.password);
-    const { username, password } = hasOwnLogin && !(isTyped && flags.username) ? known! : flags;
+    const takesFlags = isMeant && (flags.username || !hasOwnLogin);
+    const { username, password } = (takesFlags ? flags : known) ?? {};
     return {
       url,
       username,
       password,
-      waitsForChallenge: !isTyped && !hasOwnLogin,
+      isLoginWithheld: !isMeant && Boolean(flags.username || flags.password),
       passCredentials: flags.passCredentials || known?.passCredentials,
       caFile: known?.caFile ?? flags.caFile,
       certFile: known?.certFile ?? flags.certFile,

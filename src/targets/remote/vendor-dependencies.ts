@@ -3,13 +3,14 @@ import { loadChartArchive } from '../../chart/load.ts';
 import { readMetadata } from '../../chart/metadata.ts';
 import { packChart } from '../../chart/pack.ts';
 import type { Host } from '../../host/host.ts';
+import { serverOf } from '../../host/remote/address.ts';
 import { replaceFiles } from '../../host/staging.ts';
 import { writeFileAtomically } from '../../host/write.ts';
 import { FathomError } from '../../model/errors.ts';
 import type { FileSystem } from '../../model/file-system.ts';
 import { displayPath, readSource } from '../../model/read-source.ts';
 import type { TargetOptions } from '../options.ts';
-import { archiveNameOf, Dependencies, inOrder } from './dependencies.ts';
+import { archiveNameOf, Dependencies, inOrder, isInFolder } from './dependencies.ts';
 import { type LockedDependency, lockDigest, lockNameOf, lockText } from './lock.ts';
 import { Repositories } from './repositories.ts';
 
@@ -42,6 +43,13 @@ function isOutdated(files: FileSystem, path: string, locked: readonly LockedDepe
   }
 }
 
+/** Where all dependencies come from one server, a login on the command line can only be meant for that one. */
+function onlyServerOf(dependencies: Dependencies): string[] {
+  const remote = dependencies.declared().filter((dependency) => dependency.repository && !isInFolder(dependency));
+  const servers = new Set(remote.map(({ repository }) => serverOf(repository).origin));
+  return servers.size === 1 ? [...servers] : [];
+}
+
 /**
  * Fills a chart's charts/ folder. `update` chooses versions anew, and `build` takes those of the lock if there is one.
  * Nothing is written until every dependency is at hand.
@@ -57,7 +65,10 @@ export async function vendorDependencies(
   const charts = join(folder, 'charts');
   const metadata = metadataIn(files, folder);
   if (!metadata.dependencies) return { dependencies: [], removed: [] };
-  const repositories = new Repositories({ ...options, refreshes: mode === 'update' && !options.skipRefresh }, host);
+  const loginFor =
+    options.loginFor ?? onlyServerOf(new Dependencies(folder, metadata, new Repositories(options, host)));
+  const refreshes = mode === 'update' && !options.skipRefresh;
+  const repositories = new Repositories({ ...options, loginFor, refreshes }, host);
   const dependencies = new Dependencies(folder, metadata, repositories);
   const lockName = lockNameOf(metadata);
   const oldLock = dependencies.lock();
