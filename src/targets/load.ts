@@ -16,6 +16,11 @@ export async function loadTarget(options: TargetOptions, host: Host): Promise<Ta
 
 async function loadReleases(options: TargetOptions, config: Config, host: Host): Promise<Releases> {
   const family = familyOf(options, host.files);
+  if (family === 'fleet' && (options.environment || options.selector?.length)) {
+    throw new FathomError(`${options.environment ? '-e' : '-l'} selects only in a helmfile`, {
+      hint: 'Narrow Applications and fleets with --cluster, --app or --release.',
+    });
+  }
   if (family === 'fleet') return (await import('./fleet/load.ts')).loadFleet(options, config, host);
   if (family === 'chart' && (options.app || options.cluster || options.repoMap)) {
     return (await import('./argocd/load.ts')).loadParentChart(options, config, host);

@@ -91,3 +91,19 @@ test.for([
   expect(asked).toEqual([`${expected} repository:c/shop:pull`]);
   expect(storage.requests).toEqual([{ path: '/blob', search: '', authorization: undefined }]);
 });
+
+test.for([
+  ['oci://HOST/c/shop:1.0.0', '1.2.0+a', ''],
+  ['oci://HOST/c/shop:1.2.0_a', '', ''],
+  ['store/shop', `1.0.0@${digestOf(MANIFEST)}`, ''],
+  ['store/shop:1.0.0', '', 'warning: Helmfile ignores the tag in store/shop:1.0.0; write it under version\n'],
+])('a helmfile takes %s at version "%s", with the login in its registryConfig', async ([chart, version, warning]) => {
+  const { host } = await serve(ROUTES, { gate: wantsLogin('ann:pw') });
+  const { fathom } = userWith({
+    'logins.json': JSON.stringify({ auths: { [host]: { username: 'ann', password: 'pw' } } }),
+    'helmfile.yaml': `repositories: [{name: store, url: "${host}/c", oci: true, plainHttp: true, registryConfig: logins.json}]
+releases: [{name: a, chart: "${chart.replace('HOST', host)}", version: "${version}"}]\n`,
+  });
+  const result = await fathom(chart.startsWith('oci') ? 'template --registry-config logins.json' : 'template');
+  expect([said(result), result.stderr]).toEqual([RENDERED, warning]);
+});

@@ -222,3 +222,15 @@ test('threads that find nothing in the cache leave the work to the main one', as
   const result = await fathom(`template . -j 2 --values ${url}/v.yaml`);
   expect(said(result)).toBe(Array(60).fill('shop 1.2.0 red').join(', '));
 });
+
+test.for([
+  [{ chart: 'shop' }, '', 'Argo CD wants a targetRevision beside a chart'],
+  [{ path: 'charts/part', targetRevision: '1.2.0' }, '', 'only the chart at the top of an OCI source'],
+  [{ path: '.', targetRevision: '1.2.0' }, ' -e prod', '-e selects only in a helmfile'],
+  [{ path: '.', targetRevision: '1.2.0' }, ' -l tier=web', '-l selects only in a helmfile'],
+] as const)('an Application with %j%s is refused', async ([source, flags, message]) => {
+  const { host, requests } = await serve({});
+  const { fathom } = userWith({ 'app.yaml': application({ repoURL: `oci://${host}/c/shop`, ...source }) });
+  expect(said(await fathom(`template app.yaml${flags}`))).toContain(message);
+  expect(requests).toEqual([]);
+});

@@ -83,6 +83,15 @@ async function remoteSource(source: Field, application: Application, refs: FileS
   if (toolOf(source) === 'directory') throw source.error('Fathom reads only charts from a registry', LEAVE_OUT);
   const url = source.get('repoURL').requiredText().replace(/\/+$/, '');
   const name = source.get('chart').text();
+  if (name && !revisionOf(source)) {
+    throw source
+      .get('chart')
+      .error('Argo CD wants a targetRevision beside a chart', 'Write a version, or "*" for the highest.');
+  }
+  const path = source.get('path');
+  if (url.startsWith('oci://') && !['', '.', './'].includes(path.text())) {
+    throw path.error('Fathom reads only the chart at the top of an OCI source, which is "path: ."', LEAVE_OUT);
+  }
   const isRegistry = !/^https?:\/\//.test(url);
   // Argo CD takes an oci:// address for the chart itself, and one without a scheme for the folder that holds it.
   const address = url.startsWith('oci://') ? url : `oci://${url}/${name}`;

@@ -20,7 +20,10 @@ function refuseUnsupported({ spec: release }: DeclaredRelease, { spec: { helmDef
   }
   if (release.forceNamespace?.text) throw unsupported('forceNamespace is', release.forceNamespace.place, hint);
   const postRenderer = release.postRenderer ?? helmDefaults.postRenderer;
-  if (postRenderer?.text) throw unsupported('postRenderer is', postRenderer.place, hint);
+  if (postRenderer?.text) {
+    const reason = 'Fathom runs none, even with --allow-exec, as it could not explain what comes out.';
+    throw unsupported('postRenderer is', postRenderer.place, `${reason} ${hint}`);
+  }
   const enableDns = release.enableDNS ?? helmDefaults.enableDNS;
   if (enableDns?.isOn) throw unsupported('enableDNS is', enableDns.written.place, hint);
   for (const { text, place } of helmDefaults.args ?? []) {

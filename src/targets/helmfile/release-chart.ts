@@ -68,6 +68,19 @@ function lockedVersion(
   });
 }
 
+/** Helm refuses a tag, a version and a digest that disagree. Helmfile hands it only the strongest. */
+function pinned({ text: name }: Text, version: string | undefined, helmfile: Helmfile) {
+  const isAddress = name.startsWith('oci://');
+  const isInRegistry = ({ name: known, url }: NamedRepository) =>
+    name.startsWith(`${known}/`) && url.startsWith('oci://');
+  if (!isAddress && !repositoriesOf(helmfile).some(isInRegistry)) return { chart: name, version };
+  const [, chart = name, tag, digest] = /^(.*\/[^/:@]+)(?::([^/@]+))?(?:@([^/]+))?$/.exec(name) ?? [];
+  if (tag && !isAddress) {
+    helmfile.templates.loader.host.notify(`warning: Helmfile ignores the tag in ${name}; write it under version`);
+  }
+  return { chart, version: digest ?? version?.split('@').at(-1) ?? (isAddress ? tag : undefined) };
+}
+
 export async function chartOf(
   { spec: release, namespace }: DeclaredRelease,
   helmfile: Helmfile,
@@ -92,8 +105,11 @@ export async function chartOf(
   const isOn = (field: 'devel' | 'skipDeps' | 'plainHttp' | 'insecureSkipTLSVerify') =>
     (release[field] ?? helmDefaults[field])?.isOn === true;
   const range = release.version?.text || undefined;
+  const remote = kind ? undefined : pinned(chart, lockedVersion(chart, range, helmfile) ?? range, helmfile);
+  const repository = helmfile.spec.repositories?.find((known) => name.startsWith(`${known.name?.text}/`));
+  const registryConfig = repository?.registryConfig?.text;
   const reference = {
-    chart: name,
+    chart: remote?.chart ?? name,
     folder,
     place,
     fillsDependencies: !options.skipDeps && !isOn('skipDeps'),
@@ -102,7 +118,8 @@ export async function chartOf(
   };
   const chartOptions = {
     ...options,
-    version: kind === undefined ? (lockedVersion(chart, range, helmfile) ?? range) : undefined,
+    version: remote?.version,
+    registryConfig: registryConfig ? resolve(helmfile.templates.workingFolder, registryConfig) : options.registryConfig,
     devel: options.devel || isOn('devel'),
     plainHttp: options.plainHttp || isOn('plainHttp'),
     insecureSkipTlsVerify: options.insecureSkipTlsVerify || isOn('insecureSkipTLSVerify'),

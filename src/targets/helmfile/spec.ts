@@ -106,8 +106,9 @@ const repository = record(
     keyFile: text,
     skipTLSVerify: flag,
     plainHttp: flag,
+    registryConfig: text,
   },
-  'registryConfig managed verify keyring',
+  'managed verify keyring',
 );
 
 const childFields = record('an entry of helmfiles', {
