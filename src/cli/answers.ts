@@ -1,6 +1,7 @@
 import { Analysis } from '../explain/analysis.ts';
 import { describeFailure, type Problem } from '../explain/problem.ts';
 import { writeTo } from '../host/write.ts';
+import { lineOf } from '../model/source.ts';
 import type { Style } from '../report/style.ts';
 import { jsonText, printable } from '../report/text.ts';
 import type { Target } from '../targets/target.ts';
@@ -37,6 +38,12 @@ export function askEach<Answer>(
   ask: (analysis: Analysis) => Answer | undefined,
 ): Answers<Answer> {
   const failures = failuresOf(target, invocation);
+  if (target.releases.length === 0) {
+    for (const { id, reason, place } of target.inactive) {
+      const where = place ? ` at ${place.source.name}:${lineOf(place)}` : '';
+      invocation.host.notify(printable(`note: ${id} is off (${reason}${where}), so there is nothing to show for it`));
+    }
+  }
   const progress = progressLine('Traced', target.releases.length);
   const answers = target.releases.flatMap((release, done) => {
     if (done > 0) progress.show(done);

@@ -155,3 +155,11 @@ test('a target can be loaded without a state key, and names its environments', a
   expect(environments).toEqual(['staging', 'prod']);
   expect(render(without.releases[0])).toContain('replicas: 1\n');
 });
+
+test.for(['why a', 'values', 'blame'])('%s says so when the one release asked about is off', (command) => {
+  const { run } = project({
+    'helmfile.yaml': 'releases:\n- {name: app, chart: ./chart}\n- {name: job, chart: ./chart, installed: false}\n',
+  });
+  expect(run(`${command} --release job`).stderr).toContain('job is off (installed: false at helmfile.yaml:3)');
+  expect(run(command).stderr).toBe('');
+});
