@@ -20,8 +20,6 @@ function tuneV8() {
   // The explorer's server lives long enough for optimising to pay.
   if (command !== 'ui') setFlagsFromString(laterOptimising);
   setFlagsFromString('--semi-space-growth-factor=16');
-  // Helm allows a thousand nested includes, which is more than the default stack holds.
-  if (process.platform !== 'win32') setFlagsFromString('--stack-size=3000');
 }
 
 /** The cache is only a gain, so a folder that is read-only or full is no failure. */

@@ -31,7 +31,7 @@ function runScript(script) {
     NODE: process.execPath,
     BIN: join(ROOT, 'bin/fathom.cjs'),
   };
-  return spawnSync('bash', ['-c', `${prelude}\n${script}`], { cwd, env, encoding: 'utf8' });
+  return spawnSync('bash', ['-c', `${prelude}\n${script}`], { cwd, env, encoding: 'utf8', timeout: 120_000 });
 }
 
 test.each(blocks('console'))('%s shows what is printed (%#)', (_, text) => {
