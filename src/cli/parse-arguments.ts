@@ -13,6 +13,12 @@ export interface Arguments {
 const BOOLEANS = /^(?:(1|t|T|true|TRUE|True)|0|f|F|false|FALSE|False)$/;
 const CSV_FIELD = /"((?:[^"]|"")*)"(?:,|$)|([^,]+),?|,/g;
 
+/** A boolean as Helm's flags spell it. */
+export function parseBoolean(text: string): boolean | undefined {
+  const parsed = BOOLEANS.exec(text);
+  return parsed ? parsed[1] !== undefined : undefined;
+}
+
 const keyOf = (flag: Flag) => flag.key ?? flag.name.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
 
 /** Helm reads a list flag as one line of CSV. */
@@ -33,9 +39,9 @@ export function parseArguments(words: readonly string[], flags: readonly Flag[])
 
   const take = (flag: Flag, written: string, attached: string | undefined) => {
     if (!flag.value) {
-      const parsed = BOOLEANS.exec(attached ?? 'true');
-      if (!parsed) throw new FathomError(`${written} takes true or false, not "${attached}"`);
-      options[keyOf(flag)] = parsed[1] !== undefined;
+      const parsed = parseBoolean(attached ?? 'true');
+      if (parsed === undefined) throw new FathomError(`${written} takes true or false, not "${attached}"`);
+      options[keyOf(flag)] = parsed;
       return;
     }
     const implied = flag.choices?.includes(pending[0]!) ? undefined : flag.whenBare;

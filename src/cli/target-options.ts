@@ -1,6 +1,6 @@
 import { FathomError } from '../model/errors.ts';
 import type { TargetOptions } from '../targets/options.ts';
-import type { Arguments } from './parse-arguments.ts';
+import { type Arguments, parseBoolean } from './parse-arguments.ts';
 
 /** Flags that would change the manifests in a way that a local render cannot follow. */
 const UNSUPPORTED: readonly (readonly [option: string, flag: string, hint: string])[] = [
@@ -16,12 +16,20 @@ const UNSUPPORTED: readonly (readonly [option: string, flag: string, hint: strin
   ['verify', '--verify', 'Fathom checks digests but not provenance files; use `helm verify`.'],
 ];
 
+/** Helm also takes any spelling of a boolean, so `--dry-run=0` deploys. */
+export function dryRunMode({ dryRun = 'none' }: Arguments['options']): 'none' | 'client' | 'server' {
+  if (dryRun === 'none' || dryRun === 'client' || dryRun === 'server') return dryRun;
+  const isDry = parseBoolean(String(dryRun));
+  if (isDry === undefined) throw new FathomError(`--dry-run takes none, client or server, not "${dryRun}"`);
+  return isDry ? 'client' : 'none';
+}
+
 /** The target that a command line names. `honoured` are options from the table above that the command deals with. */
 export function targetOptions({ positionals, options }: Arguments, honoured: readonly string[] = []): TargetOptions {
   for (const [option, flag, hint] of UNSUPPORTED) {
     if (options[option] && !honoured.includes(option)) throw new FathomError(`${flag} is not supported here`, { hint });
   }
-  if (options.dryRun === 'server' && !honoured.includes('dryRun')) {
+  if (dryRunMode(options) === 'server' && !honoured.includes('dryRun')) {
     throw new FathomError('--dry-run=server is not supported here', {
       hint: 'Use `fathom validate --dry-run=server` or `fathom diff --live`.',
     });

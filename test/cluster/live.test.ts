@@ -3,6 +3,7 @@ import { printRendering } from '../../src/chart/print.ts';
 import { renderRelease } from '../../src/chart/render.ts';
 import { helmArguments } from '../../src/cli/commands/helm-arguments.ts';
 import { COMMANDS } from '../../src/cli/commands.ts';
+import { dryRunMode } from '../../src/cli/target-options.ts';
 import { storedValues } from '../../src/explain/live/get-values.ts';
 import { installedOf } from '../../src/explain/live/history.ts';
 import { diffLive } from '../../src/explain/live/live-diff.ts';
@@ -119,6 +120,16 @@ test("Helm's flags outrank its variables, and a token is no argument", () => {
 });
 
 test.each([
+  [undefined, 'none'],
+  ['0', 'none'],
+  ['False', 'none'],
+  ['T', 'client'],
+  ['server', 'server'],
+])('--dry-run=%s means %s, as in Helm', (dryRun, mode) => {
+  expect(dryRunMode({ dryRun })).toBe(mode);
+});
+
+test.each([
   ['get values shop', 'kubectl is not installed'],
   ['get values shop --kubeconfig nope', 'there is no kubeconfig at nope'],
   ['get values shop --revision x', '--revision takes a number, not "x"'],
@@ -128,6 +139,8 @@ test.each([
   [`diff ${ROOT}/examples/fleet --live`, 'Argo CD stores no Helm release'],
   ['validate web --reuse-values', '--reuse-values is not supported here'],
   ['validate web --dry-run server', 'Write --dry-run=server.'],
+  ['template web --dry-run=bad', '--dry-run takes none, client or server, not "bad"'],
+  ['upgrade shop web --dry-run=', '--dry-run takes none, client or server, not ""'],
   ['upgrade web', 'upgrade takes the name of a release and a chart'],
   ['upgrade shop web', 'cannot run helm: it is not installed'],
   ['upgrade shop web -f /dev/stdin', '/dev/stdin can be read only once'],

@@ -16,6 +16,7 @@ import { plural } from '../../report/text.ts';
 import { loadTarget } from '../../targets/load.ts';
 import type { Invocation } from '../command.ts';
 import { printProblem } from '../failures.ts';
+import { dryRunMode } from '../target-options.ts';
 import { terminalStyle } from '../terminal.ts';
 import { liveOptions, notifyOfState } from './diff-live.ts';
 import { helmArguments } from './helm-arguments.ts';
@@ -96,8 +97,7 @@ export async function run(invocation: Invocation): Promise<number> {
 
   notifyOfState(diff, invocation);
   print(diffText(liveOutline(diff, flags.all === true), style));
-  const isDryRun = !['none', 'false'].includes(String(flags.dryRun ?? 'none'));
-  if (diff.lostValues.length > 0 && !flags.yes && !isDryRun) {
+  if (diff.lostValues.length > 0 && !flags.yes && dryRunMode(flags) === 'none') {
     const loss = plural(diff.lostValues.length, 'value');
     if (input || !isatty(0) || !isatty(2))
       return stop(`it would drop ${loss} that no file has. Add what you need to a values file, or add --yes.`, 1);

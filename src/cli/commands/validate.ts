@@ -5,16 +5,14 @@ import { validationText } from '../../report/validate.ts';
 import { validate } from '../../validate/validate.ts';
 import type { ExitStatus, Invocation } from '../command.ts';
 import { printProblem } from '../failures.ts';
-import { outputFormat, targetOptions } from '../target-options.ts';
+import { dryRunMode, outputFormat, targetOptions } from '../target-options.ts';
 import { terminalStyle } from '../terminal.ts';
 import { liveOptions } from './diff-live.ts';
 
 export async function run(invocation: Invocation): Promise<ExitStatus> {
   const { options, host } = invocation;
   const format = outputFormat(invocation, ['text', 'json']);
-  const { dryRun = 'client' } = options;
-  if (!['client', 'server', 'none', 'true', 'false'].includes(String(dryRun)))
-    throw new FathomError(`--dry-run takes client or server, not "${dryRun}"`);
+  const dryRun = dryRunMode(options);
   if (dryRun === 'client' && invocation.positionals.at(-1) === 'server' && invocation.words.includes('--dry-run'))
     throw new FathomError('--dry-run takes its mode after an equals sign', { hint: 'Write --dry-run=server.' });
 
