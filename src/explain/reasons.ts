@@ -73,10 +73,18 @@ export function reasonsForNoEffect(analysis: Analysis, path: KeyPath, match: Mat
   const reasons: Reason[] = isInNotes ? [{ kind: 'only-in-notes' }, ...blocked] : blocked;
   if (reasons.length > 0) return reasons;
   const read = [...log.reads].find(([leaf]) => match(leaf));
-  return [read ? { kind: 'read-without-effect', template: excerptAt(read[1], secrets) } : unread(merged?.root, path)];
+  return [
+    read ? { kind: 'read-without-effect', template: excerptAt(read[1], secrets) } : describeUnread(merged?.root, path),
+  ];
 }
 
-function unread(root: ChartInstance | undefined, path: KeyPath): Reason {
+/** Where the chart would take a key that no template reads. */
+export const adviceForUnread = ({ importedAs, aliases }: Reason & { kind: 'unread' }): string[] => [
+  ...(importedAs ? [`import-values copies only the charts' own values. Set ${importedAs} instead.`] : []),
+  ...(aliases ? [`The subchart has an alias, so its values go under ${aliases.join(' or ')}.`] : []),
+];
+
+export function describeUnread(root: ChartInstance | undefined, path: KeyPath): Reason & { kind: 'unread' } {
   const charts = chartsOf(root).map(({ instance }) => instance);
   const [imported] = importedPaths(root, path);
   const namesakes = charts.filter(

@@ -1,6 +1,6 @@
 import type { Decision, Excerpt } from '../explain/citation.ts';
 import type { Contest, Side } from '../explain/losses.ts';
-import type { Reason } from '../explain/reasons.ts';
+import { adviceForUnread, type Reason } from '../explain/reasons.ts';
 import type { Style } from './style.ts';
 import { citationText, clip, fileAndLine, inlineValue, printable, sourceLine, wrap } from './text.ts';
 
@@ -47,11 +47,7 @@ export function reasonLines(reason: Reason, style: Style): string[] {
     case 'deleted-by-null':
       return ['  A null deletes the value that would be printed here.', `    ${citationText(reason.deletedBy, style)}`];
     case 'unread':
-      return [
-        'No template reads it.',
-        reason.importedAs && `import-values copies only the charts' own values. Set ${reason.importedAs} instead.`,
-        reason.aliases && `The subchart has an alias, so its values go under ${reason.aliases.join(' or ')}.`,
-      ].flatMap((sentence) => (sentence ? wrap(sentence, '  ', style) : []));
+      return ['No template reads it.', ...adviceForUnread(reason)].flatMap((sentence) => wrap(sentence, '  ', style));
   }
 }
 

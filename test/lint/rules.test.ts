@@ -31,6 +31,11 @@ const SUBCHART = {
   'chart/charts/sub/Chart.yaml': chartYaml('sub'),
   'chart/charts/sub/templates/s.yaml': 'size: {{ .Values.size }}\nzone: {{ .Values.global.zone }}',
 };
+const subchartWith = (field) => ({
+  ...SUBCHART,
+  'chart/Chart.yaml': chartYaml('demo', `dependencies: [{name: sub, version: 0.1.0, ${field}}]`),
+  'chart/charts/sub/values.yaml': 'data: {port: 1}',
+});
 const base = (text) => ({ files: { 'base.yaml': text }, values: ['base.yaml', 'user.yaml'] });
 
 test.each([
@@ -43,6 +48,46 @@ test.each([
     { files: SUBCHART },
     'unknown-key user.yaml:1 global.zonee',
     'global.zone?',
+  ],
+  [
+    'size: 1',
+    'a: {{ .Values.size }}',
+    'Size: 2\nsize: 3',
+    {},
+    'unknown-key user.yaml:1 Size',
+    'size, which is set here too',
+  ],
+  [
+    '',
+    '',
+    'sub: {size: 2}',
+    { files: subchartWith('alias: cache') },
+    'unknown-key user.yaml:1 sub',
+    'its values go under cache.',
+  ],
+  [
+    '',
+    'a: {{ .Values.mine.port }}',
+    'sub: {data: {port: 2}}',
+    { files: subchartWith('import-values: [{child: data, parent: mine}]') },
+    'unknown-key user.yaml:1 sub.data.port',
+    'Set mine.port instead.',
+  ],
+  [
+    'podLabels: {}',
+    '{{ toYaml .Values }}',
+    'podLabels: {spot: no}',
+    {},
+    'lossy-scalar user.yaml:1 podLabels.spot',
+    'no arrives as false',
+  ],
+  [
+    'env: []',
+    '{{ toYaml .Values }}',
+    'env: [{name: A, value: on}]',
+    {},
+    'lossy-scalar user.yaml:1 env[0].value',
+    'on arrives as true',
   ],
   ['', 'a: 1', 'x:\n  y: 1\n  z: 2', {}, 'unknown-key user.yaml:1 x', 'no template reads x'],
   [

@@ -8,6 +8,8 @@ import type { Rule } from '../rule.ts';
 import type { Subject } from '../subject.ts';
 
 const AMOUNT = /cpu|memory|ratio|rate|percent|factor|weight|threshold|seconds|mode$/i;
+/** Kubernetes takes only text in these. */
+const TEXT_MAP = /(?:annotations|labels|nodeSelector)$/i;
 const DIGEST = /^"?[\da-f]{32,}"?$/;
 
 /** The texts that an origin became in the manifests, each with the characters around it. */
@@ -22,6 +24,9 @@ function printedTexts(origin: Origin, { rendering }: Subject): string[] {
   );
 }
 
+const mustBeText = ({ path }: Origin): boolean =>
+  TEXT_MAP.test(String(path.at(-2))) || (path.at(-1) === 'value' && /env(?:s|Vars)?$/i.test(String(path.at(-3))));
+
 /** `enabled: yes`, `cpu: 0.50` and `mode: 0644` mean just what they are read as. */
 function isMeantAsRead(
   origin: Origin,
@@ -32,7 +37,8 @@ function isMeantAsRead(
   const expected = subject.beneath(origin).find(({ origin: { value } }) => value !== null)?.origin;
   if (/^-?[1-9]\d*$/.test(written) || typeof expected?.value === 'string') return false;
   if (expected && expected.written === undefined) return true;
-  if (type === 'boolean') return expected !== undefined || !texts.some((text) => /["']/.test(text));
+  if (type === 'boolean')
+    return expected !== undefined || !(mustBeText(origin) || texts.some((text) => /["']/.test(text)));
   return (
     AMOUNT.test(String(origin.path.at(-1))) ||
     (expected !== undefined && !/tag|version/i.test(String(origin.path.at(-1))))

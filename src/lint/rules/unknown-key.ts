@@ -1,4 +1,6 @@
 import { keysOf, nearestKeys } from '../../explain/nearest-keys.ts';
+import { adviceForUnread, describeUnread } from '../../explain/reasons.ts';
+import type { Origin } from '../../model/trace.ts';
 import type { KeyPath } from '../../model/value.ts';
 import { formatKey, parseKey, valueAt } from '../../values/key-path.ts';
 import { copiedFrom } from '../copies.ts';
@@ -6,6 +8,8 @@ import { about } from '../finding.ts';
 import { idlenessOf } from '../idleness.ts';
 import type { Rule } from '../rule.ts';
 import type { Subject } from '../subject.ts';
+
+const LOOK_IT_UP = "Remove it, or look up the key in the chart's values.yaml.";
 
 /** The defaults' keys, and those that templates ask for without one. */
 function knownKeys(subject: Subject): KeyPath[] {
@@ -20,6 +24,15 @@ function knownKeys(subject: Subject): KeyPath[] {
   });
 }
 
+function spellingAdvice({ path, layer }: Origin, subject: Subject): string {
+  const { values } = subject.merged.layers.find(({ label }) => label === layer)!;
+  const alike = nearestKeys(path, knownKeys(subject));
+  const unset = alike.find((key) => valueAt(values, parseKey(key)) === undefined);
+  if (unset) return `Did you mean ${unset}?`;
+  const twin = alike.find((key) => key.toLowerCase() === formatKey(path).toLowerCase());
+  return twin ? `The chart's key is ${twin}, which is set here too.` : LOOK_IT_UP;
+}
+
 export const unknownKey: Rule = {
   name: 'unknown-key',
   level: 'warning',
@@ -32,13 +45,7 @@ export const unknownKey: Rule = {
     if (hasDefault && children.length > 0 && !Array.isArray(origin.value)) return undefined;
     const isInsideUnknown =
       parent !== undefined && !subject.hasDefault(parent.origin.path) && idlenessOf(parent, subject)?.kind === 'unread';
-    const layer = subject.merged.layers.find(({ label }) => label === origin.layer)!;
-    const [nearest] =
-      hasDefault || isInsideUnknown
-        ? []
-        : nearestKeys(origin.path, knownKeys(subject)).filter(
-            (key) => valueAt(layer.values, parseKey(key)) === undefined,
-          );
+    const advice = adviceForUnread(describeUnread(subject.merged.root, origin.path)).join(' ');
     return {
       ...about(origin),
       // Maps are often handed whole to many charts, each of which takes what it needs.
@@ -47,7 +54,7 @@ export const unknownKey: Rule = {
       consequence: hasDefault
         ? 'The chart has a default for it, but setting it changes nothing.'
         : 'Setting it changes nothing.',
-      fix: nearest ? `Did you mean ${nearest}?` : "Remove it, or look up the key in the chart's values.yaml.",
+      fix: advice || (hasDefault || isInsideUnknown ? LOOK_IT_UP : spellingAdvice(origin, subject)),
     };
   },
 };
