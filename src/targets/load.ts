@@ -3,6 +3,7 @@ import { FathomError } from '../model/errors.ts';
 import { didYouMean } from '../model/spelling.ts';
 import { type Config, exclusionOf, findConfig } from './config.ts';
 import { familyOf } from './detect.ts';
+import { refuseForeignOptions } from './foreign-options.ts';
 import { loadChartTarget } from './helm/chart-target.ts';
 import type { TargetOptions } from './options.ts';
 import type { ReleaseIdentity, Releases, Target } from './target.ts';
@@ -16,17 +17,10 @@ export async function loadTarget(options: TargetOptions, host: Host): Promise<Ta
 
 async function loadReleases(options: TargetOptions, config: Config, host: Host): Promise<Releases> {
   const family = familyOf(options, host.files);
-  if (family === 'fleet' && (options.environment || options.selector?.length)) {
-    throw new FathomError(`${options.environment ? '-e' : '-l'} selects only in a helmfile`, {
-      hint: 'Narrow Applications and fleets with --cluster, --app or --release.',
-    });
-  }
+  refuseForeignOptions(options, family);
   if (family === 'fleet') return (await import('./fleet/load.ts')).loadFleet(options, config, host);
   if (family === 'chart' && (options.app || options.cluster || options.repoMap)) {
     return (await import('./argocd/load.ts')).loadParentChart(options, config, host);
-  }
-  if (options.app || options.cluster) {
-    throw new FathomError('a helmfile has no apps or clusters', { hint: 'Narrow it with -e, -l or --release.' });
   }
   const configured = { ...options, helmVersion: options.helmVersion ?? config.helmVersion };
   const load =
