@@ -112,8 +112,20 @@ test('the argument after a flag that names a credential is masked', () => {
   );
 });
 
+test("a chart's default that only repeats its key is not blanked in messages", () => {
+  const folder = folderWith({
+    'chart/Chart.yaml': chartYaml('demo'),
+    'chart/values.yaml': 'tokenSecretKey: token\npassword: hunter2',
+    'chart/templates/t.yaml': '{{ fail "set tokenSecretName, or log in with hunter2" }}',
+  });
+  expect(fathom(folder, ['template', 'chart']).stderr).toContain('error: set tokenSecretName, or log in with <secret>');
+});
+
 test.each([
   ['auth.adminPassword', 'yes'],
+  ['auth.adminPasword', 'yes'],
+  ['db.passwrod', 'yes'],
+  ['user.passport', 'no'],
   ['env.GITHUB_TOKEN', 'yes'],
   ['s3.accessKey', 'yes'],
   ['basic.password_hash', 'yes'],

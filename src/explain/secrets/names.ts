@@ -1,3 +1,4 @@
+import { editDistance } from '../../model/spelling.ts';
 import { GoMap, type KeyPath } from '../../model/value.ts';
 import type { Entry } from '../value-tree.ts';
 import { type Cover, MASK } from './covers.ts';
@@ -31,7 +32,10 @@ const wordsOf = (key: string) =>
 export function namesCredential(key: string): Verdict {
   let verdict = verdicts.get(key);
   if (!verdict) {
-    const whole = wordsOf(key);
+    // A misspelt key is just what lint quotes, and its value is the real password.
+    const whole = wordsOf(key).replace(/\bp[a-z]{6,8}\b/g, (word) =>
+      editDistance(word, 'password') === 1 ? 'password' : word,
+    );
     const words = whole.replace(ENCODING, '');
     if (CREDENTIAL.test(words) || CREDENTIAL.test(whole))
       verdict = /^(?:existing|use|automount|mount|create|max|min|num) /.test(words) ? 'no' : 'yes';
@@ -42,6 +46,10 @@ export function namesCredential(key: string): Verdict {
   }
   return verdict;
 }
+
+/** Whether a text is only words of its own key, as in `tokenSecretKey: token`. */
+export const repeatsKey = (path: KeyPath, text: string): boolean =>
+  /^[\w-]+$/.test(text) && ` ${wordsOf(path.join(' '))} `.includes(` ${wordsOf(text)} `);
 
 /** What names a scalar besides its key: the `name` beside a `value`, or the flag before it in a list of arguments. */
 export function nameBeside({ path, value, container }: Entry): string | undefined {

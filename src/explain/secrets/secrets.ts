@@ -9,7 +9,7 @@ import type { ValueTree } from '../value-tree.ts';
 import { applyCovers, type Cover, disjoint, MASK } from './covers.ts';
 import { canBeSecret, findSecretOrigins, originsHolding, SHORTEST_SCRUBBED, secretDataOf } from './find-secrets.ts';
 import { maskSource } from './mask-source.ts';
-import { maskEmbedded, urlCovers } from './names.ts';
+import { maskEmbedded, repeatsKey, urlCovers } from './names.ts';
 
 /** What must not be shown of one release. Everything that an answer quotes goes through here. */
 export interface Secrets {
@@ -64,6 +64,7 @@ export function coversByName(text: string): Cover[] {
 
 export class MaskedSecrets implements Secrets {
   private readonly origins: ReadonlySet<Origin>;
+  private readonly defaults: ReadonlySet<Origin['layer']>;
   private readonly match: Matcher;
   private readonly maskedSources = new WeakMap<Source, string[]>();
   private readonly manifestCovers = new WeakMap<Manifest, Cover[]>();
@@ -71,6 +72,9 @@ export class MaskedSecrets implements Secrets {
   /** With no arguments, only the rules that go by names and by the look of a value apply. */
   constructor(trees: readonly ValueTree[] = [], manifests: readonly Manifest[] = [], known: readonly string[] = []) {
     this.origins = new Set([...findSecretOrigins(trees, manifests), ...originsHolding(known, trees)]);
+    this.defaults = new Set(
+      trees.flatMap(({ layers }) => layers.filter(({ isDefaults }) => isDefaults).map(({ label }) => label)),
+    );
     this.match = matcherFor((leaf) => this.isSecret(leaf));
   }
 
@@ -144,7 +148,11 @@ export class MaskedSecrets implements Secrets {
   }
 
   scrub(text: string): string {
-    return maskEmbedded(scrubberOf(this.texts())(text));
+    // A chart's `tokenKey: token` or `password: password` would blank that word in every message that names the key.
+    const telling = [...this.origins].filter(
+      ({ layer, path, value }) => !(this.defaults.has(layer) && repeatsKey(path, formatValue(value))),
+    );
+    return maskEmbedded(scrubberOf(telling.map(({ value }) => formatValue(value)))(text));
   }
 }
 
