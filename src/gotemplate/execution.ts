@@ -211,14 +211,29 @@ export class Execution implements CallContext {
     return { text: pieces.join(''), spans: kept.build() };
   }
 
-  /** The key names no line, so that an edit elsewhere in the template changes no password. */
+  /**
+   * The key names no line, so that an edit elsewhere in the template changes no password. A helper may draw once for
+   * whichever file calls it first, so its first draw in a chart also carries over to a file that had none.
+   */
   private repeatRandom(remembered: Map<string, Value>, args: Value[]): Value {
-    const site = [this.file, this.caller.name, this.call.name, ...args.map(formatValue)].join('\0');
+    const site = [this.caller.name, this.call.name, ...args.map(formatValue)].join('\0');
+    const turn = this.takeTurn(`${this.file}\0${site}`);
+    const inFile = `${turn}\0${this.file}\0${site}`;
+    const inChart = `${turn}\0${this.file.slice(0, this.file.lastIndexOf('/templates/') + 1)}\0${site}`;
+    const isFirst = this.takeTurn(inChart) === 0;
+    const result =
+      remembered.get(inFile) ??
+      (isFirst ? remembered.get(inChart) : undefined) ??
+      this.call.definition.body.apply(this, args as never[]);
+    remembered.set(inFile, result);
+    if (!remembered.has(inChart)) remembered.set(inChart, result);
+    return result;
+  }
+
+  private takeTurn(site: string): number {
     const turn = this.randomCalls.get(site) ?? 0;
     this.randomCalls.set(site, turn + 1);
-    const key = `${turn}\0${site}`;
-    if (!remembered.has(key)) remembered.set(key, this.call.definition.body.apply(this, args as never[]));
-    return remembered.get(key)!;
+    return turn;
   }
 }
 

@@ -140,7 +140,7 @@ function dangerEntries(changes: readonly Change[], namesReleases: boolean): Entr
     const verb = kind === 'renamed' ? 'renamed' : label ? 'changed' : 'removed';
     return {
       where: '',
-      what: `${listed(same.map(({ resource }) => resource))} ${verb}`,
+      what: `${listed(same.map(({ resource, release }) => resource || `release ${release}`))} ${verb}`,
       details: [danger!, ...(namesReleases ? [`in ${listed(same.map(({ release }) => release))}`] : [])],
     };
   });

@@ -52,6 +52,29 @@ test('randomness and the clock are no difference', () => {
   expect(withSet('unused=1')).toEqual({ status: 0, stdout: 'No differences.\n', stderr: '' });
 });
 
+test('a password that a helper draws once stays the same, whichever file asks first', () => {
+  const object = (name) => `kind: ConfigMap\nmetadata: {name: ${name}}\ndata: {a: {{ include "drawn" . }}}`;
+  const folder = folderWith({
+    ...FILES,
+    'chart/templates/_drawn.tpl':
+      '{{ define "drawn" }}{{ if not .Values.drawn }}{{ $_ := set .Values "drawn" (randAlpha 9) }}{{ end }}{{ .Values.drawn }}{{ end }}',
+    'chart/templates/kept.yaml': object('kept'),
+    'chart/templates/spare.yaml': `{{ if not .Values.lean }}\n${object('spare')}\n{{ end }}`,
+  });
+  expect(changesIn(diff(folder, '-o', 'json', '--with', '--set', 'lean=true'))).toMatchObject([
+    { resource: 'ConfigMap/spare', kind: 'removed' },
+  ]);
+});
+
+test('another namespace is a dangerous difference, also where no object names it', () => {
+  const folder = folderWith(FILES);
+  const { status, stdout } = diff(folder, '-n', 'a', '--vs', '-n', 'b');
+  expect(status).toBe(1);
+  expect(stdout).toContain('made anew in the other namespace');
+  expect(stdout).toContain('~ namespace: "a" → "b"');
+  expect(diff(folder, '--ignore', 'metadata.namespace', '-n', 'a', '--vs', '-n', 'b').status).toBe(0);
+});
+
 test('a change stands under its edit', () => {
   const folder = commitAll(folderWith(FILES));
   writeFileSync(join(folder, 'user.yaml'), '\ncount: 3\n');

@@ -106,12 +106,31 @@ export function diffAnalyses(
   const release = analyses.after.release.id;
   const attribution = new Attribution(analyses);
   if (valuesOnly) return valueChanges(analyses, attribution, ignored);
-  return changedObjects(analyses)
+  const changes = changedObjects(analyses)
     .flatMap((pair) => objectChanges(pair, analyses, ignored))
     .map(({ change, evidence }) => ({
       change: { release, ...change, ...(isAcrossDeployments && { danger: undefined }) },
       causes: attribution.causesOf(evidence, evidence.length === 1),
     }));
+  return isAcrossDeployments ? changes : [...namespaceMove(analyses, ignored), ...changes];
+}
+
+/** Objects that name no namespace move with their release, although their text stays the same. */
+function namespaceMove(analyses: Sides<Analysis>, ignored: readonly IgnoredField[]): CausedChange[] {
+  const { before, after } = onBoth(analyses, ({ release }) => release.namespace);
+  const isIgnored = ignored.some(({ kind, steps }) => !kind && steps.join('.') === 'metadata.namespace');
+  if (before === after || isIgnored) return [];
+  const change = {
+    release: analyses.after.release.id,
+    resource: '',
+    field: 'namespace',
+    label: 'namespace',
+    kind: 'changed',
+    before,
+    after,
+    danger: 'its objects are made anew in the other namespace, without their volumes',
+  } as const;
+  return [{ change, causes: [settingCause(`namespace: ${before} → ${after}`)] }];
 }
 
 function valueChanges(
