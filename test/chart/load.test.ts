@@ -71,8 +71,8 @@ test('a chart is loaded once, and only its Chart.yaml is read for that', () => {
   const memory = memoryFileSystem({ 'c/Chart.yaml': chartYaml('c'), 'c/values.yaml': '', 'c/crds/a.yaml': '' });
   const reads = [];
   const files = { ...memory, read: (path) => reads.push(path) && memory.read(path) };
-  expect(loadChart(files, 'c')).toBe(loadChart(files, '/work/c'));
-  expect(reads).toEqual(['/work/c/Chart.yaml']);
+  expect(loadChart(files, 'c')).toBe(loadChart(files, '/repo/c'));
+  expect(reads).toEqual(['/repo/c/Chart.yaml']);
 });
 
 test('a loop of links is named', () =>

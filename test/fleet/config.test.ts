@@ -27,7 +27,7 @@ test.each([
   '# nothing yet\n',
   '\ufeffhelmVersion: 3\r\nclusters:\r\n',
 ])('the reader and the schema accept sample %#', (text) => {
-  expect([read(text).folder, fitsSchema(text)]).toEqual(['/work', true]);
+  expect([read(text).folder, fitsSchema(text)]).toEqual(['/repo', true]);
 });
 
 test.each([

@@ -10,13 +10,13 @@ import type { Layer, SetFlag } from '../../src/values/layer.ts';
 
 export type Files = Record<string, string | Uint8Array>;
 
-/** `files` under /work, with no disk behind them. */
+/** `files` under /repo, with no disk behind them. */
 export function memoryFileSystem(files: Files): FileSystem {
-  const byPath = new Map(Object.entries(files).map(([name, content]) => [`/work/${name}`, content]));
+  const byPath = new Map(Object.entries(files).map(([name, content]) => [`/repo/${name}`, content]));
   const below = (folder: string) => [...byPath.keys()].filter((path) => path.startsWith(`${folder}/`));
   const kindOf = (path: string) => (byPath.has(path) ? 'file' : below(path).length > 0 ? 'directory' : undefined);
   return {
-    workingFolder: '/work',
+    workingFolder: '/repo',
     kindOf,
     realPath: (path) => path,
     read(path) {
