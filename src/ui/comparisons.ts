@@ -1,13 +1,15 @@
 import type { Analysis } from '../explain/analysis.ts';
 import { type Citation, cite } from '../explain/citation.ts';
-import { deadOverrides } from '../explain/diff/dead-overrides.ts';
+import { deadOverrides, overridesOf, reasonFor } from '../explain/diff/dead-overrides.ts';
 import { diffAnalyses, groupByCause } from '../explain/diff/diff.ts';
 import { onBoth, type Sides } from '../explain/diff/types.ts';
 import { isContainer, toPlain } from '../explain/plain.ts';
+import { usedOrigins } from '../explain/usage.ts';
 import { visitEntries } from '../explain/value-tree.ts';
 import { compareBytes } from '../model/bytes.ts';
 import { lazyPackage } from '../model/lazy.ts';
-import { type DiffOutline, outlineOf } from '../report/diff-outline.ts';
+import type { Value } from '../model/value.ts';
+import { type DiffOutline, type Entry, outlineOf } from '../report/diff-outline.ts';
 import { clip, inlineValue, sourceOf } from '../report/text.ts';
 import { formatKey } from '../values/key-path.ts';
 import type { Changes, KeyRow, LineRange } from './protocol.ts';
@@ -17,6 +19,8 @@ const diff = lazyPackage<typeof import('diff')>('diff');
 
 const LONGEST_CELL = 120;
 const MOST_MARKED_EDITS = 2000;
+
+const identityOf = (value: Value) => JSON.stringify(toPlain(value));
 
 export function outlineBetween(analyses: Sides<Analysis>, isAcrossDeployments: boolean): DiffOutline {
   const changes = diffAnalyses(analyses, { isAcrossDeployments });
@@ -28,6 +32,21 @@ export function outlineBetween(analyses: Sides<Analysis>, isAcrossDeployments: b
       );
   const releases = { compared: 1, rendered: 1, changed: [] };
   return outlineOf({ releases, groups: groupByCause(changes), deadOverrides: dead, failures: [] }, true);
+}
+
+/** The overrides that an edit adds or changes to no avail. Those that it puts out of use are dead ones. */
+function idleEdits(analyses: Sides<Analysis>): Entry[] {
+  const overrides = onBoth(analyses, overridesOf);
+  const used = onBoth(analyses, usedOrigins);
+  return [...overrides.after].flatMap(([identity, { origin, parts }]) => {
+    const earlier = overrides.before.get(identity);
+    if (origin.value === null) return [];
+    if (earlier && identityOf(earlier.origin.value) === identityOf(origin.value)) return [];
+    if ([...parts].some((part) => used.after.has(part))) return [];
+    if (earlier && [...earlier.parts].some((part) => used.before.has(part))) return [];
+    const what = `${formatKey(origin.path)} has no effect: ${reasonFor(analyses.after, origin, parts)}`;
+    return [{ where: sourceOf(cite(origin, analyses.after.secrets)), what, details: [] }];
+  });
 }
 
 /** What an edit does: the diff with its causes, and the lines of the new manifests that are new. */
@@ -46,7 +65,8 @@ export function changesBetween(analyses: Sides<Analysis>): Changes {
       return added ? [{ document, first: last - count + 1, last }] : [];
     });
   });
-  return { outline: outlineBetween(analyses, false), lines };
+  const outline = outlineBetween(analyses, false);
+  return { outline: { ...outline, dead: [...idleEdits(analyses), ...outline.dead] }, lines };
 }
 
 type Cell = NonNullable<KeyRow['cells'][number]>;
@@ -67,7 +87,7 @@ export function columnOf({ merged, secrets }: Analysis): Column {
     const citation = cite(origin, secrets);
     const shown = clip(inlineValue(citation.value), LONGEST_CELL);
     const cell = { shown, source: sourceOf(setterOf(citation)), isDefault: citation.layer.endsWith('defaults') };
-    column.set(formatKey(path), { identity: JSON.stringify(toPlain(value)), cell });
+    column.set(formatKey(path), { identity: identityOf(value), cell });
   });
   return column;
 }

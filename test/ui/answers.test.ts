@@ -49,6 +49,17 @@ test('a what-if keeps the secrets behind masked lines, and leaves the disk alone
 });
 
 test.each([
+  ['prod.yaml', 'replicaz: 9', 'replicaz: 8', 'prod.yaml:5', 'replicaz has no effect: no template reads it'],
+  ['base.yaml', 'replicas: 2', 'replicas: 3', 'base.yaml:1', 'replicas has no effect: prod.yaml:4 overrides it'],
+  ['base.yaml', 'banner', 'baner: 1\nbanner', 'base.yaml:2', 'baner has no effect: no template reads it'],
+])('a what-if in %s says why %s → %j does nothing', async (file, old, now, where, what) => {
+  const { ask } = await explorer(folderWith(SHOP), SHOP_ARGS);
+  await ask('edit', { release, file, text: fileOf(await ask('release', { release }), file).replace(old, now) });
+  const { outline } = (await ask('changes', { release })).answer;
+  expect(outline).toMatchObject({ summary: 'No differences.', dead: [{ where, what }] });
+});
+
+test.each([
   ['renaming its key', (text) => text.replace('password:', 'word:')],
   ['an alias', (text) => `${text}extra: *db\n`],
   ['a block of text', (text) => text.replace('db: &db', 'db: {}\nextra: |')],

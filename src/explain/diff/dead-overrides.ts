@@ -13,7 +13,7 @@ import { originsAt, visitEntries } from '../value-tree.ts';
 import { type Change, type DeadOverride, onBoth, type Sides } from './types.ts';
 
 /** The user's scalars and whole lists, by layer and key. */
-function overridesOf({ merged }: Analysis): Map<string, { origin: Origin; parts: Set<Origin> }> {
+export function overridesOf({ merged }: Analysis): Map<string, { origin: Origin; parts: Set<Origin> }> {
   const overrides = new Map<string, { origin: Origin; parts: Set<Origin> }>();
   for (const { label, values } of merged!.layers.filter((layer) => !layer.isDefaults)) {
     visitEntries(values, ({ path, value, origin }) => {
@@ -25,7 +25,7 @@ function overridesOf({ merged }: Analysis): Map<string, { origin: Origin; parts:
   return overrides;
 }
 
-function reasonFor(analysis: Analysis, origin: Origin, parts: ReadonlySet<Origin>): string {
+export function reasonFor(analysis: Analysis, origin: Origin, parts: ReadonlySet<Origin>): string {
   const { merged, rendering, secrets } = analysis;
   const winner = claimsOn(merged!, origin.path)[0]?.origin;
   if (winner && winner !== origin) {
