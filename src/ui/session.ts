@@ -17,7 +17,7 @@ import { type Supplier, suppliersOf } from './layer-files.ts';
 import { overviewOf } from './overview.ts';
 import type { Answer, Question, ReleaseView, Reply, TextId, Texts, Topic } from './protocol.ts';
 import { documentText, releaseView } from './release-view.ts';
-import { type Edit, hiddenTexts, makeEdit, type Original, overlay, recording } from './what-if.ts';
+import { type Edit, hiddenTexts, isOutdated, makeEdit, type Original, overlay, recording } from './what-if.ts';
 import { Workspace } from './workspace.ts';
 
 export interface SessionOptions {
@@ -59,9 +59,12 @@ export class Session {
     this.reload();
   }
 
-  /** Forgets all that was read from the disk. Edits stay. */
+  /** Forgets all that was read from the disk. Edits stay, but for those of a file that has changed under them. */
   reload(): void {
     this.#loads++;
+    for (const [name, edit] of this.#edits) {
+      if (isOutdated(edit, this.#host.files)) this.#edits.delete(name);
+    }
     this.#contents.clear();
     const files = recording(this.#host.files, this.#contents);
     const readStdin = () => {

@@ -4,10 +4,10 @@ import { MASK } from '../explain/secrets/covers.ts';
 import { SHORTEST_SCRUBBED } from '../explain/secrets/find-secrets.ts';
 import { SHOWN_SECRETS } from '../explain/secrets/secrets.ts';
 import { toBytes } from '../model/bytes.ts';
-import { FathomError } from '../model/errors.ts';
+import { FathomError, unlessRefused } from '../model/errors.ts';
 import type { FileSystem } from '../model/file-system.ts';
 import { lazyPackage } from '../model/lazy.ts';
-import { displayPath } from '../model/read-source.ts';
+import { displayPath, readSource } from '../model/read-source.ts';
 import type { Source } from '../model/source.ts';
 
 const diff = lazyPackage<typeof import('diff')>('diff');
@@ -45,6 +45,10 @@ export function makeEdit(original: Original, typed: string): Edit {
   }
   return { path: source.path!, original, typed, text };
 }
+
+/** Some editors remove a file for a moment as they save it, so one that is missing has not changed yet. */
+export const isOutdated = ({ path, original }: Edit, files: FileSystem): boolean =>
+  unlessRefused(() => readSource(files, path).text !== original.source.text, false);
 
 function unmasked(lines: readonly string[], shown: readonly string[], real: readonly string[]): string[] {
   let at = 0;

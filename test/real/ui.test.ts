@@ -90,6 +90,14 @@ test('a what-if edit changes the manifests and not the disk, and a saved file re
   await line(page, 'layers', /replicas: 5$/).waitFor();
   writeFileSync(join(folder, 'prod.yaml'), SHOP['prod.yaml'].replace('replicas: 5', 'replicas: 8'));
   await line(page, 'manifests', 'replicas: 8').waitFor();
+
+  await line(page, 'layers', 'replicas: 8').click();
+  await page.keyboard.press('End');
+  await page.keyboard.type('1');
+  await line(page, 'manifests', 'replicas: 81').waitFor();
+  writeFileSync(join(folder, 'prod.yaml'), SHOP['prod.yaml'].replace('replicas: 5', 'replicas: 3'));
+  await line(page, 'layers', 'replicas: 3').waitFor();
+  await line(page, 'manifests', 'replicas: 3').waitFor();
 });
 
 test('the keyboard searches and moves the selection', async () => {

@@ -113,6 +113,19 @@ test('reads a file again when it is saved, and what was secret stays so', async 
   expect(secretsIn(saved)).toEqual([]);
 });
 
+test('saving a file ends its own edit, and no other', async () => {
+  const folder = folderWith(SHOP);
+  const { address, ask } = await explorer(folder, SHOP_ARGS);
+  await ask('edit', { release, file: 'base.yaml', text: 'banner: typed\n' });
+  await ask('edit', { release, file: 'chart/values.yaml', text: 'extra: typed\n' });
+  const events = (await fetch(`${address}events`)).body.pipeThrough(new TextDecoderStream());
+  writeFileSync(join(folder, 'base.yaml'), 'banner: saved\n');
+  for await (const event of events) if (event.includes('saved')) break;
+  const view = await ask('release', { release });
+  expect(view.answer.edited).toEqual(['chart/values.yaml']);
+  expect(manifestsOf(view)).toMatch(/banner: "saved".*TYPED/s);
+});
+
 test("compares a helmfile's environments, and follows a state value", async () => {
   const { ask } = await explorer(join(ROOT, 'examples/helmfile'), ['-e', 'prod']);
   const ids = (await ask('overview')).answer.releases.filter(({ app }) => app === 'storefront').map(({ id }) => id);

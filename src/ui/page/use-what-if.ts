@@ -28,7 +28,13 @@ export function useWhatIf(release: string, saves: number) {
       }));
       return { view: { ...last, files, edited: answer.edited }, problem: answer.problem, isStale: true };
     });
-  const refresh = async () => show(await ask('release', { release }));
+  async function refresh() {
+    const reply = await ask('release', { release });
+    // Saving a file ends its edit.
+    if ('answer' in reply)
+      for (const file of shown.view?.edited ?? []) if (!reply.answer.edited.includes(file)) drafts.delete(file);
+    show(reply);
+  }
   useEffect(() => void refresh(), [saves]);
 
   async function edit(file: string, text: string) {
