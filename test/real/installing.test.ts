@@ -117,10 +117,12 @@ test('the plugin has the version of the package', () => {
 
 test.each([
   ['bash', 'COMP_WORDS=(fathom why --fie); COMP_CWORD=2; _fathom; echo $COMPREPLY'],
-  ['zsh', 'emulate -L ksh; COMP_WORDS=(fathom why --fie); COMP_CWORD=2; _fathom; echo $COMPREPLY'],
+  [
+    'zsh',
+    '(( $+_comps[fathom] )) || exit; emulate -L ksh; COMP_WORDS=(fathom why --fie); COMP_CWORD=2; _fathom; echo $COMPREPLY',
+  ],
   ['fish', 'complete -C "fathom why --fie"'],
 ])('%s completes flags', (shell, question) => {
-  const prelude = shell === 'zsh' ? 'autoload -U compinit && compinit -D -u\n' : '';
-  const script = `${prelude}${fathom(ROOT, ['completion', shell]).stdout}\n${question}`;
+  const script = `${fathom(ROOT, ['completion', shell]).stdout}\n${question}`;
   expect(run(home, shell, ['-c', script], { env: { ...process.env, HOME: home } })).toMatch(/^--field\b/);
 });

@@ -57,9 +57,14 @@ function fish(): string {
   return `${lines.join('\n')}\n`;
 }
 
+/** Completion is off in a zsh whose start-up file has not run compinit. */
+const ZSH_PRELUDE = `(( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i }
+autoload -U +X bashcompinit && bashcompinit
+`;
+
 const SCRIPTS = new Map([
   ['bash', bash],
-  ['zsh', () => `autoload -U +X bashcompinit && bashcompinit\n${bash()}`],
+  ['zsh', () => `${ZSH_PRELUDE}${bash()}`],
   ['fish', fish],
 ]);
 
