@@ -42,3 +42,6 @@ export interface ReleaseFailure extends ReleaseIdentity {
 
 /** For an error from loading, the values that had been read by then, so that the secrets among them can be masked. */
 export const layersBehind = new WeakMap<FathomError, readonly ReadLayer[]>();
+
+/** For the failure of a helmfile that was given no environment and has no default one: those that it has. */
+export const environmentsToChoose = new WeakMap<FathomError, readonly string[]>();

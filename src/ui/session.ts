@@ -9,7 +9,7 @@ import { FathomError } from '../model/errors.ts';
 import { remembered } from '../model/memo.ts';
 import { fixedWorld } from '../model/world.ts';
 import type { TargetOptions } from '../targets/options.ts';
-import type { Target } from '../targets/target.ts';
+import { environmentsToChoose, type Target } from '../targets/target.ts';
 import { type Column, changesBetween, columnOf, differingKeys, outlineBetween } from './comparisons.ts';
 import { keyDetail, lineDetail } from './details.ts';
 import { findingsOf, type LintJob } from './findings.ts';
@@ -33,7 +33,7 @@ const MOST_TEXTS = 5000;
 
 /** One target being explored: its saved files, the edits on top of them, and what has been secret in either. */
 export class Session {
-  readonly #options: TargetOptions;
+  #options: TargetOptions;
   readonly #host: Host;
   readonly #settings: SessionOptions;
   readonly #world = fixedWorld();
@@ -75,9 +75,19 @@ export class Session {
     this.#applyEdits();
   }
 
-  /** Fails where the target does not load at all. */
+  /** Fails where the target does not load at all. A helmfile's environments are all shown, so any will do to start. */
   async load(): Promise<void> {
-    await this.#saved.target();
+    try {
+      await this.#saved.target();
+    } catch (error) {
+      const [environment] = (error instanceof FathomError && environmentsToChoose.get(error)) || [];
+      if (!environment || this.#options.environment) throw error;
+      this.#host.notify(`The helmfile needs an environment, so this is as with -e ${environment}.`);
+      this.#options = { ...this.#options, environment };
+      this.#loads = 0;
+      this.reload();
+      await this.#saved.target();
+    }
   }
 
   /** The reply as JSON. `held` are the texts that the page has already. */

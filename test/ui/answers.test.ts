@@ -137,6 +137,15 @@ test("compares a helmfile's environments, and follows a state value", async () =
   expect(reaches).toMatchObject([{ resource: 'Deployment/storefront', field: 'spec.replicas' }]);
 });
 
+test('a helmfile that needs an environment opens on all of them', async () => {
+  const { ask } = await explorer(join(ROOT, 'examples/helmfile'), []);
+  const { releases, problems } = (await ask('overview')).answer;
+  expect([releases.filter(({ app }) => app === 'api').map(({ group }) => group), problems]).toEqual([
+    ['staging', 'prod'],
+    [],
+  ]);
+});
+
 test('a report holds the answers, and neither a secret nor markup', () => {
   const folder = folderWith(SHOP);
   expect(fathom(folder, ['ui', ...SHOP_ARGS, '--out', 'report.html']).status).toBe(0);

@@ -11,7 +11,7 @@ import { GoMap, type Value } from '../../model/value.ts';
 import { withOrigins } from '../../values/origins.ts';
 import { leavesOf } from '../../yaml/decode.ts';
 import type { TargetOptions } from '../options.ts';
-import { layersBehind } from '../target.ts';
+import { environmentsToChoose, layersBehind } from '../target.ts';
 import { glob, isRemote, unsupported } from './files.ts';
 import { fileValues, type Text } from './written.ts';
 
@@ -151,6 +151,7 @@ export class Loader {
       if (!(error instanceof FathomError)) throw error;
       layersBehind.set(error, [...this.layersRead, this.#secretsLayer()]);
       if (this.environments.size > 0 && this.environment === 'default' && !this.environments.has('default')) {
+        environmentsToChoose.set(error, [...this.environments]);
         error.notes.push({ message: `no environment is chosen; -e takes ${[...this.environments].join(', ')}` });
       }
       throw error;
