@@ -4,7 +4,7 @@ import { type Asked, useAnswer } from './api.ts';
 import { Empty, ProblemBox } from './notices.tsx';
 import { Outline } from './outline.tsx';
 import { linkTo } from './route.ts';
-import { classes, plural, shortPath } from './words.ts';
+import { classes, plural, shortPlace, splitPlace } from './words.ts';
 
 const MOST_ROWS = 500;
 
@@ -60,6 +60,9 @@ export function Comparison({ cards, saves }: { cards: readonly ReleaseCard[]; sa
 
 function KeyTable({ cards, rows }: { cards: readonly ReleaseCard[]; rows: readonly KeyRow[] }) {
   if (rows.length === 0) return <Empty>These releases have the same values.</Empty>;
+  const files = [
+    ...new Set(rows.flatMap(({ cells }) => cells.flatMap((cell) => (cell ? splitPlace(cell.source)[0] : [])))),
+  ];
   return (
     <table class="grid keys">
       <thead>
@@ -84,7 +87,7 @@ function KeyTable({ cards, rows }: { cards: readonly ReleaseCard[]; rows: readon
                   class={classes((!cell || cell.isDefault) && 'dim')}
                 >
                   <code>{cell?.shown ?? 'not set'}</code>
-                  <small>{cell && (cell.isDefault ? 'default' : shortPath(cell.source))}</small>
+                  <small>{cell && (cell.isDefault ? 'default' : shortPlace(cell.source, files))}</small>
                 </a>
               </td>
             ))}

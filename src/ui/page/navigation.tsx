@@ -2,7 +2,7 @@ import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { FileLine } from './highlight.ts';
 import type { ReleaseModel } from './release-model.ts';
-import { shortPath } from './words.ts';
+import { shortPlace, splitPlace } from './words.ts';
 
 interface Moves {
   readonly model: ReleaseModel;
@@ -20,11 +20,13 @@ export const useMoves = (): Moves => useContext(Navigation)!;
 /** `file:line`, which is a link where the file is one of the layers. */
 export function PlaceLink({ place }: { place: string }) {
   const moves = useContext(Navigation);
-  const [, file = place, line] = /^(.*):(\d+)$/s.exec(place) ?? [];
+  const [file, line] = splitPlace(place);
+  // Between releases, the folders of a path say which side it is on.
+  const shown = moves ? shortPlace(place, moves.model.fileNames) : place;
   if (!moves?.model.hasFile(file))
     return (
       <span class="place" title={place}>
-        {shortPath(place)}
+        {shown}
       </span>
     );
   return (
@@ -34,7 +36,7 @@ export function PlaceLink({ place }: { place: string }) {
       title={place}
       onClick={() => moves.showFile({ file, line: Number(line ?? 1) })}
     >
-      {shortPath(place)}
+      {shown}
     </button>
   );
 }

@@ -7,7 +7,7 @@ import type { Looks } from './decorations.ts';
 import type { Highlight } from './highlight.ts';
 import { Empty } from './notices.tsx';
 import type { ReleaseModel } from './release-model.ts';
-import { baseName, classes, plural, shortPath } from './words.ts';
+import { classes, plural, shortPath } from './words.ts';
 
 interface PaneProps {
   readonly model: ReleaseModel;
@@ -130,7 +130,7 @@ function LayerButton({ own, file, model, highlight, onFile }: LayersProps & { ow
       title={name}
       onClick={() => onFile(name)}
     >
-      <span class="name">{shortPath(name)}</span>
+      <span class="name">{shortPath(name, model.fileNames)}</span>
       {role === 'defaults' && <span class="tag">defaults</span>}
       {model.view.edited.includes(name) && <span class="tag is-edited">edited</span>}
       <span class="counts">
@@ -153,7 +153,7 @@ export function ValuesPane({ model, highlight, reveal, onKey }: PaneProps & { on
         class: classes(model.colours[index], isOverride && 'is-override', highlight.values.has(line) && 'is-lit'),
         note:
           isOverride && model.valueMarks.get(line - 1)?.[2] !== index
-            ? baseName(file.name).replace(/\.ya?ml\.gotmpl$/, '')
+            ? shortPath(file.name, model.fileNames, 1).replace(/\.ya?ml\.gotmpl$/, '')
             : undefined,
       };
     },

@@ -20,6 +20,7 @@ function countLines(text: string): number {
 /** A release's view, indexed by line. */
 export class ReleaseModel {
   readonly view: ReleaseView;
+  readonly fileNames: readonly string[];
   readonly documents: PlacedDocument[] = [];
   readonly manifestText: string;
   readonly manifestLines: number;
@@ -31,6 +32,7 @@ export class ReleaseModel {
 
   constructor(view: ReleaseView) {
     this.view = view;
+    this.fileNames = view.files.map(({ name }) => name);
     const counts = new Map<string, number>();
     let offset = 0;
     for (const { resource, text, marks } of view.documents ?? []) {
