@@ -235,7 +235,7 @@ export class Session {
     if (this.#settings.isReadOnly) return 'This is a read-only report.';
     if (!source) return 'These values are from the command line.';
     if (isSecret) return 'This layer was decrypted.';
-    if (!source.path) return 'This is not a file of the target.';
+    if (!source.path) return 'This is packed, fetched or computed. Set the key in a values file of your own.';
     if (release.state && this.#options.allowExec) return 'Under --allow-exec an edit could change a command.';
     return undefined;
   }
