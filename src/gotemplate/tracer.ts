@@ -299,9 +299,12 @@ export class Tracer {
   }
 }
 
-/** Gives the entries of a map that a function made their own traces, so that they keep them through a merge. */
+/**
+ * Gives the entries of a map that a function made their own traces, so that they keep them through a merge.
+ * An empty one, such as `lookup` gives offline, stays as it is, so that a key missing from it has the map's trace.
+ */
 function shareWithEntries(value: Value, trace: Trace | undefined): void {
-  if (!trace || !(value instanceof GoMap) || value.traces) return;
+  if (!trace || !(value instanceof GoMap) || value.traces || value.size === 0) return;
   value.traces = new Map();
   for (const [key, entry] of value) {
     value.traces.set(key, trace);

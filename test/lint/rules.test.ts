@@ -226,6 +226,18 @@ test.each([
     '{{ $s := lookup "v1" "Secret" "a" "b" }}{{ $x := .Values.x }}{{ if $s }}{{ if $x }}a: 1{{ end }}{{ end }}',
     'x: 2',
   ],
+  [
+    'behind a field of a lookup',
+    'x: 1',
+    '{{ range (lookup "v1" "Node" "" "").items }}a: {{ $.Values.x }}{{ end }}',
+    'x: 2',
+  ],
+  [
+    'behind a stored lookup',
+    'x: 1',
+    '{{ $s := lookup "v1" "Secret" "a" "b" }}{{ range $s.data }}a: {{ $.Values.x }}{{ end }}',
+    'x: 2',
+  ],
   ['behind IsUpgrade', 'x: 1', 'a: {{ ternary .Values.x 0 .Release.IsUpgrade }}', 'x: 2'],
   [
     'that only a disabled subchart reads',
