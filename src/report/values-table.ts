@@ -7,6 +7,7 @@ import { code } from './diff-markdown.ts';
 
 const START = '<!-- fathom:values:start -->';
 const END = '<!-- fathom:values:end -->';
+const HEADER = /^\| *Key *\| *Type *\| *Default *\| *Description *\|/m;
 const MOST_FIELDS = 3;
 
 function reachCell(reaches: readonly Reach[]): string {
@@ -44,8 +45,15 @@ export function withTable(readme: Source, table: string): string {
   const inStyle = (added: string) => added.replaceAll('\n', lineBreak);
   const block = inStyle(`${START}\n\n${table}\n\n${END}`);
   const [start, end] = [text.indexOf(START), text.indexOf(END)];
-  if (start < 0 && end < 0)
+  if (start < 0 && end < 0) {
+    const offset = text.search(HEADER);
+    if (offset >= 0)
+      throw new FathomError('there is a values table already, and no markers say how much of it to replace', {
+        place: { source: readme, offset },
+        hint: `Write ${START} above it and ${END} below it.`,
+      });
     return text + inStyle(`${text === '' ? '' : text.endsWith('\n') ? '\n' : '\n\n'}## Values\n\n`) + block + lineBreak;
+  }
   if (start >= 0 && start < end) return text.slice(0, start) + block + text.slice(end + END.length);
   throw new FathomError('the markers of the values table do not pair up', {
     place: { source: readme, offset: Math.max(start, end) },

@@ -33,3 +33,14 @@ test('only the text between the markers changes, and --check notices when it mus
   writeFileSync(join(folder, 'README.md'), '<!-- fathom:values:end -->');
   expect(fathom(folder, ['docs'])).toMatchObject({ status: 2, stderr: expect.stringContaining('do not pair up') });
 });
+
+test('a table without markers is neither doubled nor replaced', () => {
+  const readme = '## Values\n\n| Key | Type | Default | Description |\n';
+  const folder = folderWith({ 'README.md': readme });
+  cpSync(CHART, folder, { recursive: true });
+  expect(fathom(folder, ['docs'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/table already.*README.md:3.*above it/s),
+  });
+  expect(readFileSync(join(folder, 'README.md'), 'utf8')).toBe(readme);
+});
