@@ -21,6 +21,8 @@ export const typesNamed = (text: string): JsonType[] =>
 
 /** Kubernetes takes a number or a text for these: `8080` or `http`, `1` or `25%`, `1` or `500m`. */
 const NUMBER_OR_TEXT = /^(?:targetPort|minAvailable|maxUnavailable|maxSurge|cpu|memory|ephemeral-storage|servicePort)$/;
+/** Their `port` is a number or the name of one. */
+const HANDLER = /^(?:httpGet|tcpSocket)$/;
 /** Charts write `""` for a number that is not set. */
 const COUNTED =
   /(?:ports?|replicas?|count|seconds|limit|timeout|size|cpu|memory|percentage|partition|uid|gid|id|user|group|mode|weight|priority|number|retries)$|^(?:max|min|num)[A-Z_]/i;
@@ -30,7 +32,8 @@ export function typesOfDefault(value: Value, names: readonly string[]): JsonType
   if (value === null) return [];
   const type = jsonTypeOf(value);
   const name = names.at(-1) ?? '';
-  if ((type === 'number' || type === 'string') && NUMBER_OR_TEXT.test(name)) return ['number', 'string'];
+  const takesBoth = NUMBER_OR_TEXT.test(name) || (name === 'port' && HANDLER.test(names.at(-2) ?? ''));
+  if ((type === 'number' || type === 'string') && takesBoth) return ['number', 'string'];
   const isNumberAsText =
     typeof value === 'string' &&
     (/^-?\d+$/.test(value) || (value === '' && (COUNTED.test(name) || /ports$/i.test(names.at(-2) ?? ''))));

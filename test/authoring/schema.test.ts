@@ -1,6 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { typesOfDefault } from '../../src/authoring/schema-types.ts';
 import { fathom, folderWith } from '../support/cli.ts';
 import { SCHEMA_CASES } from './schema-cases.ts';
 
@@ -19,6 +20,14 @@ test.each([[[]], [['--strict']]])('schema %j accepts and refuses what it should'
     verdict === 'accepted' || (verdict === 'unknown' && flags.length === 0),
   ]);
   expect(SCHEMA_CASES.map(([setting]) => [setting, isAccepted(setting)])).toEqual(expected);
+});
+
+test.each([
+  ['httpGet', 'http', ['number', 'string']],
+  ['tcpSocket', 80, ['number', 'string']],
+  ['grpc', 80, ['number']],
+])('the port of %s, by default %s, takes %j', (parent, value, types) => {
+  expect(typesOfDefault(value, ['livenessProbe', parent, 'port'])).toEqual(types);
 });
 
 test('an existing schema stays unless --force is given', () => {
