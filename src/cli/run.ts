@@ -2,9 +2,9 @@ import manifest from '../../package.json' with { type: 'json' };
 import { localHost } from '../host/host.ts';
 import { ClosedPipe, writeTo } from '../host/write.ts';
 import { FathomError } from '../model/errors.ts';
-import { setLimits } from '../model/limits.ts';
+import { awaitFullStack, FullStack, setLimits } from '../model/limits.ts';
 import { didYouMean } from '../model/spelling.ts';
-import type { Command, ExitStatus } from './command.ts';
+import type { Command, ExitStatus, Invocation } from './command.ts';
 import { COMMANDS } from './commands.ts';
 import { commandHelp, overview } from './help.ts';
 import { parseArguments } from './parse-arguments.ts';
@@ -14,6 +14,8 @@ const ALIASES = new Map([
   ['dependencies', 'dependency'],
   ['up', 'update'],
 ]);
+/** Commands that cannot simply be started again. */
+const RUN_ONCE = ['ui', 'upgrade'];
 const HELP = { name: 'help', short: 'h' };
 
 /** Runs one command line, and prints whatever goes wrong. */
@@ -50,7 +52,17 @@ async function dispatch(words: readonly string[]): Promise<number> {
     notify: (message) => writeTo(2, `${message}\n`),
     statusLine: async () => (await import('./progress.ts')).statusLine(),
   });
-  return (await command.load()).run({ ...parsed, options, words: rest, flags, host });
+  return perform(command, { ...parsed, options, words: rest, flags, host });
+}
+
+async function perform({ name, load }: Command, invocation: Invocation): Promise<number> {
+  if (!RUN_ONCE.includes(name) && !process.execArgv.some((flag) => flag.startsWith('--stack-size'))) awaitFullStack();
+  try {
+    return await (await load()).run(invocation);
+  } catch (error) {
+    if (!(error instanceof FullStack)) throw error;
+    return (await import('./larger-stack.ts')).runWithLargerStack(error, invocation);
+  }
 }
 
 function findCommand(words: readonly string[]): Command {

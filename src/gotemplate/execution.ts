@@ -1,6 +1,7 @@
 import { FathomError } from '../model/errors.ts';
 import type { CallContext } from '../model/function.ts';
-import { checkLimit, LimitError, limit } from '../model/limits.ts';
+import { checkLimit, fullStackAt, LimitError, limit } from '../model/limits.ts';
+import type { Place } from '../model/source.ts';
 import { SpansBuilder, traceOfRange } from '../model/spans.ts';
 import { spend, withinBudget } from '../model/steps.ts';
 import { join, type Spans, type Trace } from '../model/trace.ts';
@@ -69,8 +70,9 @@ export class Execution implements CallContext {
       checkLimit('output-bytes', this.renderedBytes);
       return rendered;
     } catch (error) {
-      const failure = error instanceof RangeError ? exhausted(error) : error;
-      if (failure instanceof FathomError) failure.place ??= { source: template.source, offset: 0 };
+      const start = { source: template.source, offset: 0 };
+      const failure = error instanceof RangeError ? exhausted(error, start) : error;
+      if (failure instanceof FathomError) failure.place ??= start;
       throw failure;
     }
   }
@@ -261,12 +263,7 @@ function failureInText(error: FathomError, { place, trace }: Evaluated): Templat
 }
 
 /** V8 ran out of stack or string length before a limit of ours was reached. */
-function exhausted(error: RangeError): Error {
+function exhausted(error: RangeError, place: Place): Error {
   if (/string length/i.test(error.message)) return new LimitError('output-bytes');
-  if (!/call stack/i.test(error.message)) return error;
-  return new FathomError('past the limit of the stack: templates or values are nested too deeply', {
-    hint:
-      'Look for a template that includes itself, or a map that holds itself. ' +
-      'If this is intended, raise it by running fathom with node --stack-size=7000.',
-  });
+  return /call stack/i.test(error.message) ? fullStackAt(place) : error;
 }

@@ -8,10 +8,14 @@ import { holdInterrupts } from './interrupts.ts';
 export class ClosedPipe extends Error {}
 
 const pause = new Int32Array(new SharedArrayBuffer(4));
+let hasWritten = false;
+
+export const hasWrittenOutput = (): boolean => hasWritten;
 
 /** Writes to stdout or stderr without Node's streams, which take longer to load than a small chart takes to render. */
 export function writeTo(descriptor: 1 | 2, data: string | Uint8Array): void {
   const bytes = typeof data === 'string' ? toBytes(data) : data;
+  hasWritten ||= descriptor === 1 && bytes.length > 0;
   for (let written = 0; written < bytes.length; ) {
     try {
       written += writeSync(descriptor, bytes, written);

@@ -1,4 +1,5 @@
 import { FathomError } from './errors.ts';
+import type { Place } from './source.ts';
 
 const LIMITS = {
   'yaml-depth': { most: 1000, what: 'levels of nesting' },
@@ -49,4 +50,31 @@ export function setLimits(settings: string): void {
     }
     LIMITS[name as LimitName].most = Number(most);
   }
+}
+
+/** Passes every handler of bad input, to reach a caller that can start again with a larger stack. */
+export class FullStack extends Error {
+  readonly failure: FathomError;
+
+  constructor(failure: FathomError) {
+    super(failure.message);
+    this.failure = failure;
+  }
+}
+
+let isFullStackAwaited = false;
+
+export function awaitFullStack(): void {
+  isFullStackAwaited = true;
+}
+
+/** What to throw when V8 has run out of stack before a limit of ours was reached. */
+export function fullStackAt(place: Place): Error {
+  const failure = new FathomError('past the limit of the stack: templates or values are nested too deeply', {
+    place,
+    hint:
+      'Look for a template that includes itself, or a map that holds itself. ' +
+      'If this is intended, raise it by running fathom with node --stack-size=7000.',
+  });
+  return isFullStackAwaited ? new FullStack(failure) : failure;
 }

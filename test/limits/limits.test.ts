@@ -53,8 +53,17 @@ describe.each([[['template']], [['why', 'k']], [['lint']]])('%j', (command) => {
 
   test.each(['{{ define "x" }}{{ include "x" . }}{{ end }}{{ include "x" . }}', '{{ tpl .Values.t . }}'])(
     'stops the recursion in %s',
-    (template) => expect(failure(chartWith(template))).toMatch(/past the limit of .*If this is intended/s),
+    (template) => expect(failure(chartWith(template))).toContain('FATHOM_LIMITS=include-depth='),
   );
+
+  test.each(['template', 'blame'])('%s follows includes as deep as Helm does, with values from stdin', (command) => {
+    const folder = chartWith(
+      '{{ define "x" }}{{ if gt . 0 }}{{ include "x" (sub . 1) | add1 }}{{ else }}0{{ end }}{{ end }}' +
+        'depth: {{ include "x" (int .Values.levels) }}',
+    );
+    const { status, stdout } = fathom(folder, [command, '.', '-f', '-'], { input: 'levels: 999' });
+    expect([status, stdout.match(/depth: \d+/g)]).toEqual([0, ['depth: 999']]);
+  });
 
   test('refuses an alias bomb', () =>
     expect(failure(chartWith('a: 1', { 'values.yaml': ALIAS_BOMB }))).toContain('excessive aliasing'));

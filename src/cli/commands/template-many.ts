@@ -11,6 +11,7 @@ import type { TargetOptions } from '../../targets/options.ts';
 import type { Target } from '../../targets/target.ts';
 import { type ExitStatus, type Invocation, WORKER_ARGV } from '../command.ts';
 import { progressLine } from '../progress.ts';
+import { canReadAgain, stdinOf } from '../second-read.ts';
 import { fingerprintOf, type OutputSettings, type Product, produce } from './template-release.ts';
 import type { WorkerInput } from './template-worker.ts';
 
@@ -25,17 +26,7 @@ function threadCount({ releases }: Target, options: TargetOptions, { options: { 
   if (jobs !== undefined && !/^[1-9]\d{0,2}$/.test(String(jobs))) {
     throw new FathomError(`--jobs takes a number from 1 to 999, not "${jobs}"`);
   }
-  // Workers read the target again. A command must not run twice, and a pipe cannot be read twice.
-  const { target = '.', values = [], stateValuesFile = [], setFile = [], clusterSecrets = [] } = options;
-  const paths = [
-    target,
-    ...values,
-    ...stateValuesFile,
-    ...clusterSecrets,
-    ...setFile.flatMap((one) => one.split(/[=,]/)),
-  ];
-  const isPipe = (path: string) => host.files.kindOf(resolve(host.files.workingFolder, path)) === 'other';
-  if (options.allowExec || paths.some(isPipe)) return 1;
+  if (!canReadAgain(options, host)) return 1;
   const automatic = Math.min(coreCount(), MOST_AUTOMATIC_THREADS, Math.floor(releases.length / RELEASES_PER_THREAD));
   return Math.max(Math.min(jobs === undefined ? automatic : Number(jobs), releases.length), 1);
 }
@@ -52,12 +43,10 @@ function groupedByChart({ kind, releases }: Target): number[] {
 async function produceAll(target: Target, options: TargetOptions, output: OutputSettings, invocation: Invocation) {
   const { releases } = target;
   const threads = threadCount(target, options, invocation);
-  const readsStdin =
-    [options.target, ...(options.values ?? [])].includes('-') || options.setFile?.some((one) => /=-(?:,|$)/.test(one));
   const data: WorkerInput = {
     options,
     output,
-    stdin: readsStdin ? invocation.host.readStdin() : undefined,
+    stdin: stdinOf(options, invocation.host),
     fingerprints: threads > 1 ? releases.map(fingerprintOf) : [],
   };
   const perform = (index: number): Outcome => {
