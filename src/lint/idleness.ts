@@ -81,7 +81,8 @@ function findIdleness({ origin }: Override, subject: Subject): Idleness | undefi
         a.isInNotes - b.isInNotes ||
         a.obstacles.length + a.branch.blockedBy.length - b.obstacles.length - b.branch.blockedBy.length,
     );
-  if (nearest) return { kind: 'behind-condition', ...nearest };
+  // What no value decides may be a cluster's doing that left no trace, such as a `set` in a branch that did not run.
+  if (nearest) return nearest.obstacles.length > 0 ? { kind: 'behind-condition', ...nearest } : undefined;
   const place = parts.map((part) => log.reads.get(part)).find(Boolean);
   if (place) return { kind: 'read-in-vain', place };
   return mayServeDisabledChart(origin, charts, subject) ? undefined : { kind: 'unread' };

@@ -238,6 +238,12 @@ test.each([
     '{{ $s := lookup "v1" "Secret" "a" "b" }}{{ range $s.data }}a: {{ $.Values.x }}{{ end }}',
     'x: 2',
   ],
+  [
+    'behind what an upgrade would set',
+    'x: 1',
+    '{{ $d := dict }}{{ if .Release.IsUpgrade }}{{ $_ := set $d "a" 1 }}{{ end }}{{ if $d.a }}a: {{ .Values.x }}{{ end }}',
+    'x: 2',
+  ],
   ['behind IsUpgrade', 'x: 1', 'a: {{ ternary .Values.x 0 .Release.IsUpgrade }}', 'x: 2'],
   [
     'that only a disabled subchart reads',

@@ -1,4 +1,4 @@
-import { locate, mainLeaves } from '../../explain/citation.ts';
+import { mainLeaves } from '../../explain/citation.ts';
 import { isContainer } from '../../explain/plain.ts';
 import { dependenciesOf } from '../../model/dependencies.ts';
 import type { Leaf } from '../../model/trace.ts';
@@ -52,7 +52,7 @@ function describe(
   const subchart = idleness.kind === 'subchart-off' ? `the subchart ${idleness.chart.instance.name} is off` : undefined;
   const isSuppliedByUser = (leaf: Leaf) => subject.overrides.some(({ origin }) => origin === leaf);
   return {
-    because: subchart ?? (states.join(' and ') || `a condition in ${locate(condition!).file} is not met`),
+    because: subchart ?? states.join(' and '),
     fix: origins[0]
       ? `Change ${formatKey(origins[0].path)}, or remove the key.`
       : 'Meet the condition, or remove the key.',
