@@ -45,6 +45,7 @@ const listed = (names: readonly string[]) => {
 function causeEntry(cause: Cause): Entry {
   const where = cause.file === null ? '' : `${cause.file}:${cause.line}`;
   if (cause.kind === 'setting') return { where, what: cause.description, details: [] };
+  if (!('key' in cause) && cause.isWholeFile) return { where, what: `${cause.kind} ${cause.edit}`, details: [] };
   if (!('key' in cause))
     return {
       where,

@@ -8,6 +8,7 @@ import { code } from './diff-markdown.ts';
 const START = '<!-- fathom:values:start -->';
 const END = '<!-- fathom:values:end -->';
 const HEADER = /^\| *Key *\| *Type *\| *Default *\| *Description *\|/m;
+const FENCED_OR_INLINE_CODE = /^ {0,3}(`{3,}|~{3,})[^`\n]*\n[\s\S]*?^ {0,3}\1|`[^`\n]+`/gm;
 const MOST_FIELDS = 3;
 
 function reachCell(reaches: readonly Reach[]): string {
@@ -44,9 +45,11 @@ export function withTable(readme: Source, table: string): string {
   const lineBreak = text.includes('\r\n') ? '\r\n' : '\n';
   const inStyle = (added: string) => added.replaceAll('\n', lineBreak);
   const block = inStyle(`${START}\n\n${table}\n\n${END}`);
-  const [start, end] = [text.indexOf(START), text.indexOf(END)];
+  // A README may show the markers as an example, and the text after that one is not ours.
+  const prose = text.replace(FENCED_OR_INLINE_CODE, (example) => ' '.repeat(example.length));
+  const [start, end] = [prose.indexOf(START), prose.indexOf(END)];
   if (start < 0 && end < 0) {
-    const offset = text.search(HEADER);
+    const offset = prose.search(HEADER);
     if (offset >= 0)
       throw new FathomError('there is a values table already, and no markers say how much of it to replace', {
         place: { source: readme, offset },

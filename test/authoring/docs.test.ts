@@ -44,3 +44,13 @@ test('a table without markers is neither doubled nor replaced', () => {
   });
   expect(readFileSync(join(folder, 'README.md'), 'utf8')).toBe(readme);
 });
+
+test('markers that are shown as code are left alone', () => {
+  const [start, end] = ['<!-- fathom:values:start -->', '<!-- fathom:values:end -->'];
+  const prose = `Write \`${start}\` first.\n\n~~~html\n${start}\n${end}\n~~~\n\nKeep me.\n`;
+  const folder = folderWith({ 'README.md': `${prose}${start}\nold\n${end}\n` });
+  cpSync(CHART, folder, { recursive: true });
+  fathom(folder, ['docs']);
+  const table = fathom(folder, ['docs', '--print']).stdout;
+  expect(readFileSync(join(folder, 'README.md'), 'utf8')).toBe(`${prose}${start}\n\n${table}\n${end}\n`);
+});

@@ -219,6 +219,7 @@ describe('a fleet', () => {
       'new/web added',
       'new/web added Pod/web-2',
     ]);
+    expect(fathom(folder, ['diff', '--base', 'HEAD']).stdout).toContain('c3/web/quota.yaml:1  manifest added\n');
     expect(fathom(folder, ['diff', '--base', 'HEAD', '--cluster', 'new']).stdout).toContain('+ release new/web');
     expect(fathom(folder, ['diff', '--cluster', 'c4', '--vs', '--cluster', 'c5']).stdout).toContain(
       'metadata.name: "web-4" → "web-5"',

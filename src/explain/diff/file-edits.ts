@@ -111,7 +111,8 @@ export class FileEdits {
         text,
       } = excerptAt({ source, offset: lineStarts(source)[run[side].start]! }, this.analyses[side].secrets);
       const edit = side === 'before' ? 'removed' : run.before.count > 0 ? 'changed' : 'added';
-      return { run, cause: { kind: file.kind, file: name, line, edit, text } };
+      const isWholeFile = !file.sources.before || !file.sources.after;
+      return { run, cause: { kind: file.kind, file: name, line, edit, isWholeFile, text } };
     });
     return file.hunks;
   }

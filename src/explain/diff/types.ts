@@ -43,6 +43,8 @@ export interface ValueCause extends CauseBase {
 export interface FileCause extends CauseBase {
   readonly kind: 'template' | 'manifest' | 'file';
   readonly edit: 'added' | 'removed' | 'changed';
+  /** The file exists on one side only. */
+  readonly isWholeFile: boolean;
   /** The first edited line. */
   readonly text: string;
 }
