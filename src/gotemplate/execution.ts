@@ -242,7 +242,7 @@ export class Execution implements CallContext {
 /** A function's work grows with the text that it reads and with what it makes. */
 function stepsOfCall(args: readonly Value[], result: Value): number {
   let steps = 2;
-  for (const arg of args) if (typeof arg === 'string') steps += arg.length >> 7;
+  for (let i = 0; i < args.length; i++) if (typeof args[i] === 'string') steps += (args[i] as string).length >> 7;
   if (typeof result === 'string') return steps + (result.length >> 6);
   return Array.isArray(result) ? steps + (result.length >> 3) : steps;
 }

@@ -97,7 +97,7 @@ export class GoMap extends Map<string, Value> {
 
   shallowCopy(): GoMap {
     const copy = new GoMap();
-    for (const [key, value] of this) copy.set(key, value);
+    this.forEach((value, key) => void copy.set(key, value));
     if (this.traces) copy.traces = new Map(this.traces);
     if (this.keyTraces) copy.keyTraces = new Map(this.keyTraces);
     copy.path = this.path;
@@ -156,7 +156,8 @@ export function deepCopy(value: Value): Value {
   if (value instanceof GoMap) {
     spend(STEPS_PER_MAP * (value.traces ? 2 : 1) + value.size);
     const copy = new GoMap();
-    for (const [key, item] of value) copy.set(key, deepCopy(item));
+    // Until V8 optimises it, for-of makes two objects for each entry.
+    value.forEach((item, key) => void copy.set(key, typeof item === 'object' ? deepCopy(item) : item));
     copy.type = value.type;
     copy.isNil = value.isNil;
     copy.path = value.path;

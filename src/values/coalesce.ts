@@ -22,7 +22,13 @@ const placeOf = (map: GoMap, key: string) => asOrigin(map.traces?.get(key))?.pla
 function copyWithoutNulls(value: Value): Value {
   if (!(value instanceof GoMap)) return deepCopy(value);
   const copy = new GoMap();
-  for (const [key, item] of value) if (item !== null) copy.copyEntry(value, key, copyWithoutNulls(item));
+  const isTraced = value.traces !== undefined || value.keyTraces !== undefined;
+  value.forEach((item, key) => {
+    if (item === null) return;
+    const copied = typeof item === 'object' ? copyWithoutNulls(item) : item;
+    if (isTraced) copy.copyEntry(value, key, copied);
+    else copy.set(key, copied);
+  });
   return copy;
 }
 

@@ -98,10 +98,23 @@ function decodeHead(root: YamlNode | undefined): ManifestHead {
 /** The reference that the quick way must agree with. */
 export const parseManifestHead = (text: string): ManifestHead => decodeHead(parseFirstDocument(text));
 
+const WORD = String.raw`(?!(?:[yn]|yes|no|on|off|true|false|null)\b)[a-z][\w./-]*`;
+const BARE_KEYS = String.raw`(?:\n {2}(?!name:)[a-z]+: *)*`;
+const TYPE = `(?:apiVersion: (?<version>${WORD})\nkind: (?<kind>${WORD})|kind: (?<kindFirst>${WORD})\napiVersion: (?<versionLast>${WORD}))`;
+const PLAIN_OUTLINE = new RegExp(`^${TYPE}\nmetadata:${BARE_KEYS}\n {2}name: (?<name>${WORD})${BARE_KEYS}\n?$`, 'i');
+
+/** Most outlines hold three plain words and no annotation, and need no parser. */
+function readPlainOutline(outline: string): ManifestHead | undefined {
+  const found = PLAIN_OUTLINE.exec(outline)?.groups;
+  if (!found) return undefined;
+  const { version, versionLast, kind, kindFirst, name } = found;
+  return { apiVersion: (version ?? versionLast)!, kind: (kind ?? kindFirst)!, name, annotations: undefined };
+}
+
 function readHead(text: string): ManifestHead {
   try {
     const outline = outlineHead(text);
-    if (outline !== undefined) return parseManifestHead(outline);
+    if (outline !== undefined) return readPlainOutline(outline) ?? parseManifestHead(outline);
   } catch (error) {
     // Only the whole text gives an error its true place. Millions of repeats overflow the outline's regexes.
     if (!(error instanceof YamlError || error instanceof RangeError)) throw error;

@@ -55,3 +55,23 @@ test('the quick check agrees with the parser on every text that it passes', () =
     expect(outcome(readManifestHead, text), JSON.stringify(text)).toEqual(outcome(parseManifestHead, text));
   }
 });
+
+test('a plain head is read as the parser reads it', () => {
+  const words = ['web-1', 'y', 'No', 'on-call', 'null', 'NULL', 'nullable', 'e3', '1e3', 'a.b/c', '"q"', 'a # b', ''];
+  const others = [
+    '',
+    '\n  annotations:',
+    '\n  annotations:\n    a: b',
+    '\n  Name: other',
+    '\n  NAME:',
+    '\n  labels:\n    a: b',
+  ];
+  const texts = words.flatMap((word) =>
+    others.flatMap((other) => [
+      `apiVersion: v1\nkind: Pod\nmetadata:\n  name: ${word}${other}\nspec: {}`,
+      `kind: ${word}\napiVersion: ${word}\nmetadata:${other}\n  name: a\n`,
+    ]),
+  );
+  const read = (reader) => texts.map((text) => [text, outcome(reader, text)]);
+  expect(read(readManifestHead)).toEqual(read(parseManifestHead));
+});
