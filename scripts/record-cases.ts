@@ -1,4 +1,4 @@
-// Records what the real programs on PATH print for test/cases. Arguments narrow it: npm run record -- values/set
+// Records what the real programs on PATH print for test/cases. Arguments narrow it: npm run record:cases -- values/set
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { caseNames, recordCase, recordingPath } from '../test/support/cases.ts';

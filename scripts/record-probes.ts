@@ -1,5 +1,5 @@
 // Records what the real Helms (`helm` and `helm3` on PATH) make of test/functions/probes.
-// Usage: npx tsx scripts/record-probes.ts [FAMILY | function-names]...
+// Usage: npm run record:probes -- [FAMILY | function-names]...
 import { writeFileSync } from 'node:fs';
 import { findHelmFunctions } from '../test/functions/function-names.ts';
 import { families, MAJORS, record, recordingPath } from '../test/functions/probes.ts';
