@@ -38,12 +38,18 @@ function chartsIn(folder: string): string[] {
 function timed([program, ...args]: readonly string[]): Promise<number> {
   const started = performance.now();
   return new Promise((done, fail) => {
-    const child = spawn(program!, args, { cwd: root, env, stdio: ['ignore', 'pipe', 'ignore'] });
+    const child = spawn(program!, args, { cwd: root, env, stdio: ['ignore', 'pipe', 'pipe'] });
+    let complaint = '';
     child.stdout.resume();
+    child.stderr.on('data', (text) => {
+      complaint += text;
+    });
     child
       .on('error', fail)
       .on('close', (status) =>
-        status === 0 ? done(performance.now() - started) : fail(new Error(`failed: ${program} ${args.join(' ')}`)),
+        status === 0
+          ? done(performance.now() - started)
+          : fail(new Error(`${program} ${args.join(' ')} failed:\n${complaint.slice(-2000)}`)),
       );
   });
 }
@@ -156,7 +162,7 @@ const declared = releases
     chart: `./helm-templates/${app}`,
     values: [values],
   }));
-writeFileSync(join(root, 'helmfile.yaml'), JSON.stringify({ releases: declared }));
+writeFileSync(join(root, 'helmfile.yaml'), `releases: ${JSON.stringify(declared)}\n`);
 const helmfile = [...FATHOM, 'template', 'helmfile.yaml'];
 const reference = await timed(['helmfile', '--skip-deps', '--skip-refresh', 'template']);
 row(

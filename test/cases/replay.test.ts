@@ -6,7 +6,7 @@ test.concurrent.for(caseNames())('%s gives what the real programs gave', async (
   const results = await runCase(name, 'fathom');
   expect(
     recording.map(({ command }) => command),
-    'the recording is out of date: run npm run record',
+    'the recording is out of date: run npm run record:cases',
   ).toEqual(results.map(({ reference }) => reference));
 
   for (const [index, { fathom, isExact, status, stdout, stderr }] of results.entries()) {
