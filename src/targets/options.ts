@@ -1,8 +1,9 @@
+import type { Access } from '../host/remote/session.ts';
 import type { KeyPath } from '../model/value.ts';
 import type { World } from '../model/world.ts';
 
 /** What selects a target and changes it. Each field is the command-line flag of that name. */
-export interface TargetOptions extends Loading {
+export interface TargetOptions extends Loading, Omit<Access, 'isLoginWithheld'> {
   /** A chart, a helmfile, a fleet's root or Applications. The default is the working folder. */
   readonly target?: string;
   /** The release's name; only for a chart. */
@@ -33,15 +34,7 @@ export interface TargetOptions extends Loading {
   readonly version?: string;
   readonly devel?: boolean;
   readonly repo?: string;
-  readonly username?: string;
-  readonly password?: string;
   readonly loginFor?: readonly string[];
-  readonly passCredentials?: boolean;
-  readonly caFile?: string;
-  readonly certFile?: string;
-  readonly keyFile?: string;
-  readonly insecureSkipTlsVerify?: boolean;
-  readonly plainHttp?: boolean;
   readonly registryConfig?: string;
   readonly repositoryConfig?: string;
   readonly dependencyUpdate?: boolean;
