@@ -26,7 +26,6 @@ function runScript(script) {
   const prelude = 'exec 2>&1; set -e; fathom() { "$NODE" "$BIN" "$@" || [ $? = 1 ]; }';
   const env = {
     ...process.env,
-    NO_COLOR: '1',
     COLUMNS: '100',
     NODE: process.execPath,
     BIN: join(ROOT, 'bin/fathom.cjs'),

@@ -121,3 +121,18 @@ test.each([[['--color', 'always']], [['--color']]])('%j colours the answer', (fl
   const folder = folderWith({ 'c/Chart.yaml': chartYaml('c'), 'c/values.yaml': 'a: 1' });
   expect(fathom(folder, ['why', 'a', ...flags, 'c']).stdout).toContain('\u001b[');
 });
+
+test.each([
+  [{}, false],
+  [{ CI: 'true' }, false],
+  [{ FORCE_COLOR: '0' }, false],
+  [{ FORCE_COLOR: '1' }, true],
+  [{ FORCE_COLOR: '1', NO_COLOR: '1' }, false],
+])('under %j, colour in a pipe is %s', (env, hasColor) => {
+  const folder = folderWith({ 'c/Chart.yaml': chartYaml('c'), 'c/values.yaml': 'a: 1' });
+  const printed = [
+    fathom(folder, ['why', 'a', 'c'], { env }).stdout,
+    fathom(folder, ['values', 'gone'], { env }).stderr,
+  ];
+  expect(printed.map((text) => text.includes('\u001b['))).toEqual([hasColor, hasColor]);
+});

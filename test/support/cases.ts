@@ -90,7 +90,6 @@ export function runIn(folder: string, program: string, args: readonly string[]):
     HELMFILE_CACHE_HOME: beside('helmfile-cache'),
     HELMFILE_UPGRADE_NOTICE_DISABLED: '1',
     FATHOM_CACHE_HOME: beside('fathom-cache'),
-    NO_COLOR: '1',
     TZ: 'UTC',
   };
   return new Promise((resolve, reject) => {

@@ -25,7 +25,7 @@ export function fathom(cwd: string, args: readonly string[], { input = '', env =
     input,
     encoding: 'utf8',
     maxBuffer: 2 ** 28,
-    env: { ...process.env, NO_COLOR: '1', COLUMNS: '100', ...env },
+    env: { ...process.env, COLUMNS: '100', ...env },
   });
   return { status, stdout, stderr };
 }

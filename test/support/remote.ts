@@ -76,7 +76,7 @@ export const cutShort = (bytes) => (_request, response) =>
 /** Sees none of the machine's settings, and does not block the servers in this process. */
 export function userWith(files = {}, variables = {}) {
   const home = folderWith(files);
-  const env = { PATH: `${home}/bin:${process.env.PATH}`, HOME: home, NO_COLOR: '1', COLUMNS: '300', ...variables };
+  const env = { PATH: `${home}/bin:${process.env.PATH}`, HOME: home, COLUMNS: '300', ...variables };
   const places = { XDG_CONFIG_HOME: `${home}/config`, FATHOM_CACHE_HOME: `${home}/cache`, KUBECONFIG: `${home}/none` };
   const run = (program, args) =>
     new Promise<{ status: unknown; stdout: string; stderr: string }>((ended) => {
