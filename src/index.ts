@@ -50,7 +50,10 @@ export const openTarget = (options: TargetOptions, host: Partial<Host> = {}): Pr
   loadTarget(options, localHost(host));
 
 /** What `fathom template` prints for one release. Throws a `FathomError` where Helm would fail. */
-export const render = (release: Release): string => printRendering(renderRelease(release));
+export function render(release: Release): string {
+  const rendering = renderRelease(release);
+  return printRendering(release.postRender?.(rendering) ?? rendering);
+}
 
 /** `key` is written as for `--set`. Undefined where the values could not be merged; see `analysis.failure`. */
 export const why = (analysis: Analysis, key: string): KeyAnswer | undefined => whyKey(analysis, parseKey(key));

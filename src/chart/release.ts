@@ -3,7 +3,7 @@ import type { Place, Source } from '../model/source.ts';
 import type { Layer } from '../values/layer.ts';
 import type { Chart } from './chart.ts';
 import type { MergedValues } from './merged-values.ts';
-import type { RenderedDocument } from './rendering.ts';
+import type { RenderedDocument, Rendering } from './rendering.ts';
 import type { ReleaseState } from './state.ts';
 
 /** All that a render needs. Nothing that receives one knows whether Helm's flags, Helmfile or Argo CD made it. */
@@ -32,6 +32,8 @@ export interface Release {
   readonly upstream?: readonly Pick<MergedValues, 'values' | 'layers'>[];
   /** Whether an object from elsewhere takes a document's place, as a later source of an Application does. */
   readonly isSuperseded?: (document: RenderedDocument) => boolean;
+  /** Runs its post-renderer. Only a target that was loaded with `runsPostRenderers` has one. */
+  readonly postRender?: (rendering: Rendering) => Rendering;
 }
 
 export interface IgnoredLayer {

@@ -43,7 +43,8 @@ export function renderRelease(release: Release, options: RenderOptions = {}): Re
   const { root } = merged;
   const log = traced ? (options.log ?? new TraceLog()) : undefined;
   const values = traced || options.merged ? copyKeepingShares(merged.values, new Map()) : merged.values;
-  const { printed, unprinted } = arrange(root ? runTemplates(release, root, values, world, log) : [], settings);
+  const outputs = root ? runTemplates(release, root, values, world, log) : [];
+  const { printed, unprinted } = arrange(outputs, settings);
   const crds = settings.includeCrds ? enabledInstances(root).flatMap((instance) => crdsOf(instance, traced)) : [];
   const raw = release.manifests.flatMap((source) => rawDocuments(source, traced));
   const all = [...crds, ...printed, ...raw];
@@ -54,6 +55,7 @@ export function renderRelease(release: Release, options: RenderOptions = {}): Re
     documents: all.filter((document) => !superseded.includes(document)),
     superseded,
     unprinted,
+    outputs,
     log,
   };
 }

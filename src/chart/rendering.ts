@@ -15,13 +15,15 @@ export interface Rendering {
   readonly superseded: readonly RenderedDocument[];
   /** What ran but is not printed: each `NOTES.txt`, and hooks that were left out. */
   readonly unprinted: readonly RenderedDocument[];
+  /** All that each template printed, before it was cut into documents. */
+  readonly outputs: readonly Pick<RenderedDocument, 'name' | 'text'>[];
   /** Only in traced mode. */
   readonly log: TraceLog | undefined;
 }
 
 export interface RenderedDocument {
   readonly role: 'crd' | 'manifest' | 'hook' | 'raw' | 'notes';
-  /** As in its `# Source:` line. */
+  /** As in its `# Source:` line. Empty for a post-renderer's text, which gets none. */
   readonly name: string;
   /** The template, CRD file or raw manifest. */
   readonly source: Source;

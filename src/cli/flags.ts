@@ -76,6 +76,13 @@ const RENDERING: FlagGroup = {
     { name: 'no-hooks', help: 'leave out hooks' },
     { name: 'skip-tests', help: 'leave out test hooks' },
     { name: 'skip-schema-validation', help: 'do not check values.schema.json' },
+    {
+      name: 'post-renderer',
+      value: 'NAME',
+      help: "Helm 4's plugin or Helm 3's program; template runs it with --allow-exec",
+    },
+    { name: 'post-renderer-args', value: 'ARGUMENT', list: 'repeat', help: 'an argument for it' },
+    { name: 'before-post-renderer', help: 'work on the manifests as they are before any post-renderer' },
   ],
 };
 
@@ -177,7 +184,7 @@ const DEPLOYMENT: FlagGroup = {
     ),
     ...CLUSTER.flags.map(({ help: _, ...flag }) => flag),
     // Refused by `refuseUnsupported` unless the command can honour them.
-    ...accepted('enable-dns reset-then-reuse-values reuse-values validate verify', 'post-renderer post-renderer-args'),
+    ...accepted('enable-dns reset-then-reuse-values reuse-values validate verify'),
   ],
 };
 
@@ -201,7 +208,17 @@ export const RELEASE_FLAGS = renderingFlags('namespace', 'helm-version');
 /** Those that `helm upgrade` has too. */
 export const UPGRADE_FLAGS: readonly FlagGroup[] = [
   VALUES,
-  { ...RENDERING, flags: renderingFlags('namespace', 'no-hooks', 'skip-schema-validation') },
+  {
+    ...RENDERING,
+    flags: renderingFlags(
+      'namespace',
+      'no-hooks',
+      'skip-schema-validation',
+      'post-renderer',
+      'post-renderer-args',
+      'before-post-renderer',
+    ),
+  },
   REMOTE,
   CLUSTER,
   DEPLOYMENT,

@@ -11,7 +11,6 @@ const UNSUPPORTED: readonly (readonly [option: string, flag: string, hint: strin
     'It takes values from the cluster; use `fathom diff --live` or `fathom upgrade`.',
   ],
   ['validate', '--validate', 'Use `fathom validate --dry-run=server`.'],
-  ['postRenderer', '--post-renderer', 'Pipe the output of `fathom template` through it instead.'],
   ['enableDns', '--enable-dns', 'A render never looks up host names; getHostByName gives "".'],
   ['verify', '--verify', 'Fathom checks digests but not provenance files; use `helm verify`.'],
 ];

@@ -39,6 +39,8 @@ export interface HelmProfile {
   readonly ordersWebhooks: boolean;
   /** `--kube-version 1.31.4-x` keeps its suffix in `.Version`. */
   readonly keepsKubeVersionSuffix: boolean;
+  /** A post-renderer is a plugin and gets the hooks; otherwise it is a program and gets the CRDs. */
+  readonly postRendersByPlugin: boolean;
   readonly defaultKubeVersion: string;
   /** The Go package that the types of `.Values` and `.Capabilities` are named after. */
   readonly valuesPackage: string;
@@ -77,6 +79,7 @@ export const HELM_PROFILES = {
     keepsTrailingSpace: false,
     ordersWebhooks: false,
     keepsKubeVersionSuffix: false,
+    postRendersByPlugin: false,
     defaultKubeVersion: 'v1.34.0',
     valuesPackage: 'chartutil',
     buildInfo: { Version: 'v3.19.0', GitCommit: '', GitTreeState: 'clean', GoVersion: 'go1.25.1' },
@@ -114,6 +117,7 @@ export const HELM_PROFILES = {
     keepsTrailingSpace: true,
     ordersWebhooks: true,
     keepsKubeVersionSuffix: true,
+    postRendersByPlugin: true,
     defaultKubeVersion: 'v1.36.0',
     valuesPackage: 'common',
     buildInfo: {

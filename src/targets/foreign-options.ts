@@ -19,6 +19,10 @@ export function refuseForeignOptions(options: TargetOptions, family: TargetFamil
           : "Change the source's `targetRevision` instead.",
     });
   }
+  const isArgoCd = family === 'fleet' || (family === 'chart' && (options.app || options.cluster || options.repoMap));
+  if (isArgoCd && options.postRenderer) {
+    throw new FathomError('--post-renderer works only on a chart or a helmfile', { hint: 'Argo CD runs none.' });
+  }
   if (family === 'helmfile') {
     if (!options.app && !options.cluster) return;
     throw new FathomError('a helmfile has no apps or clusters', { hint: 'Narrow it with -e, -l or --release.' });

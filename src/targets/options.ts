@@ -30,6 +30,10 @@ export interface TargetOptions extends Loading, Omit<Access, 'isLoginWithheld'> 
   readonly noHooks?: boolean;
   readonly skipTests?: boolean;
   readonly skipSchemaValidation?: boolean;
+  readonly postRenderer?: string;
+  readonly postRendererArgs?: readonly string[];
+  readonly beforePostRenderer?: boolean;
+  readonly outputDir?: string;
 
   readonly version?: string;
   readonly devel?: boolean;
@@ -66,6 +70,8 @@ export interface TargetOptions extends Loading, Omit<Access, 'isLoginWithheld'> 
 export interface Loading {
   /** False skips the tracing of what a target itself renders, where only manifests are wanted. */
   readonly traced?: boolean;
+  /** The caller prints manifests and explains none, so it can use a release's `postRender`. */
+  readonly runsPostRenderers?: boolean;
   /** Only the releases' names are wanted, so their values and charts may be left out. */
   readonly isOnlyListed?: boolean;
   /** Helmfile fails where `condition` switches every release off; a command that explains this must not. */

@@ -7,8 +7,8 @@ const release = (fields) => `releases:\n- {name: app, chart: ./chart, ${fields}}
 
 test.for([
   [release('jsonPatches: [a.yaml]'), 'jsonPatches in a release are not supported'],
-  [release('postRenderer: ./patch'), 'postRenderer is not supported'],
-  [release('postRenderer: ./patch'), 'even with --allow-exec'],
+  [release('postRenderer: ./patch'), 'the manifests go through the post-renderer patch'],
+  [release('postRenderer: ./patch'), 'Add --allow-exec to run it'],
   [release('values: [a: "ref+vault://kv#/a"]'), 'the store ref+vault is not supported'],
   [release('value: []'), 'a release has no field "value"'],
   [release('needs: [data/db]'), 'app needs "data/db", which is not a release'],

@@ -1,6 +1,6 @@
 import type { Flag } from '../flags.ts';
 
-const FATHOMS_OWN = ['yes', 'all', 'ignore', 'show-secrets', 'helm-version', 'login-for'];
+const FATHOMS_OWN = ['yes', 'all', 'ignore', 'show-secrets', 'helm-version', 'login-for', 'before-post-renderer'];
 
 /** The words of a command line without the flags that only Fathom has. A flag's argument is never taken for a flag. */
 export function helmArguments(words: readonly string[], flags: readonly Flag[]): string[] {

@@ -33,7 +33,10 @@ export async function printRenderFailures(
   invocation: Invocation,
 ): Promise<ExitStatus> {
   const quiet = { ...invocation.host, notify() {} };
-  const target = untraced.kind === 'chart' ? untraced : await loadTarget(targetOptions(invocation), quiet);
+  const target =
+    untraced.kind === 'chart'
+      ? untraced
+      : await loadTarget({ ...targetOptions(invocation), runsPostRenderers: true }, quiet);
   return printFailures(target, [
     ...failuresOf(target, invocation),
     ...failed.map(({ release, error }) => {

@@ -44,7 +44,8 @@ function encoded(chunks: readonly Chunk[]): Uint8Array[] {
 }
 
 export function produce(release: Release, index: number, { showOnly, stage }: OutputSettings): Product {
-  const rendering = renderRelease(release);
+  const own = renderRelease(release);
+  const rendering = release.postRender?.(own) ?? own;
   const warnings = rendering.merged.warnings.map(({ message }) => `warning: ${release.id}: ${message}`);
   if (stage === undefined)
     return { output: encoded(printChunks(rendering, { showOnly, mayMatchNothing: true })), warnings };

@@ -9,7 +9,7 @@ import type { ExitStatus, Invocation } from '../command.ts';
 import { targetOptions } from '../target-options.ts';
 
 export async function run(invocation: Invocation): Promise<ExitStatus> {
-  const options = { ...targetOptions(invocation), traced: invocation.options.debug === true };
+  const options = { ...targetOptions(invocation), traced: invocation.options.debug === true, runsPostRenderers: true };
   const target = await loadTarget(options, invocation.host);
   if (invocation.options.debug) (await import('./template-diagnosis.ts')).printMergedValues(target, invocation);
   if (target.kind !== 'chart') return (await import('./template-many.ts')).templateMany(target, options, invocation);
@@ -18,6 +18,7 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
   let rendering: Rendering;
   try {
     rendering = renderRelease(release);
+    rendering = release.postRender?.(rendering) ?? rendering;
   } catch (error) {
     if (!(error instanceof FathomError)) throw error;
     return (await import('./template-diagnosis.ts')).printRenderFailures(target, [{ release, error }], invocation);

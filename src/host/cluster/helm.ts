@@ -6,18 +6,18 @@ import { FathomError } from '../../model/errors.ts';
 import type { Host } from '../host.ts';
 import { runProgram } from '../run-program.ts';
 
-const programOf = ({ env }: Host): string => env.HELM_BIN || 'helm';
+export const helmProgram = ({ env }: Host): string => env.HELM_BIN || 'helm';
 
 export function helmMajorVersion(host: Host): string {
   const call = { folder: host.files.workingFolder, env: host.env };
-  const major = /^v?(\d+)\./m.exec(runProgram(programOf(host), ['version', '--short'], call))?.[1];
+  const major = /^v?(\d+)\./m.exec(runProgram(helmProgram(host), ['version', '--short'], call))?.[1];
   if (major) return major;
-  throw new FathomError(`cannot tell the version of ${programOf(host)}`, { hint: 'Give it with --helm-version.' });
+  throw new FathomError(`cannot tell the version of ${helmProgram(host)}`, { hint: 'Give it with --helm-version.' });
 }
 
 /** Gives Helm's exit status, or what a shell would for a signal. Without `input`, Helm reads our own stdin. */
 export async function runHelm(args: readonly string[], host: Host, input: Uint8Array | undefined): Promise<number> {
-  const child = spawn(programOf(host), args, {
+  const child = spawn(helmProgram(host), args, {
     env: host.env,
     stdio: [input ? 'pipe' : 'inherit', 'inherit', 'inherit'],
   });
@@ -30,7 +30,7 @@ export async function runHelm(args: readonly string[], host: Host, input: Uint8A
     const [status, signal] = await once(child, 'exit');
     return status ?? 128 + constants.signals[signal as NodeJS.Signals];
   } catch (error) {
-    throw new FathomError(`cannot run ${programOf(host)}: ${(error as Error).message}`);
+    throw new FathomError(`cannot run ${helmProgram(host)}: ${(error as Error).message}`);
   } finally {
     for (const signal of signals) process.off(signal, passOn);
   }

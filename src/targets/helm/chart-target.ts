@@ -8,6 +8,13 @@ import { renderSettings } from '../settings.ts';
 import type { Releases } from '../target.ts';
 import { fileLayers, setLayers } from './flag-layers.ts';
 
+async function postRenderOf(options: TargetOptions, host: Host): Promise<Release['postRender']> {
+  const { postRenderer: name, postRendererArgs: args = [] } = options;
+  if (!name) return undefined;
+  const { postRenderStep } = await import('../post-renderer.ts');
+  return postRenderStep({ name, args, folder: host.files.workingFolder }, options, host);
+}
+
 /** One chart with Helm's own flags. */
 export async function loadChartTarget(options: TargetOptions, host: Host): Promise<Releases> {
   const settings = renderSettings(options);
@@ -30,6 +37,7 @@ export async function loadChartTarget(options: TargetOptions, host: Host): Promi
     layers: [...(await fileLayers(options.values ?? [], options, host)), ...(await setLayers(options, host))],
     manifests: [],
     settings,
+    postRender: await postRenderOf(options, host),
   };
   return { kind: 'chart', releases: [release], inactive: [], failures: [] };
 }

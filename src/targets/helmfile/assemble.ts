@@ -4,6 +4,7 @@ import { renderSettings } from '../settings.ts';
 import type { DeclaredRelease } from './declared-releases.ts';
 import { unsupported } from './files.ts';
 import { runPrepareHooks } from './hooks.ts';
+import { postRenderOf } from './post-renderer.ts';
 import type { Helmfile } from './read-helmfile.ts';
 import { chartOf } from './release-chart.ts';
 import { releaseLayers } from './release-layers.ts';
@@ -19,11 +20,6 @@ function refuseUnsupported({ spec: release }: DeclaredRelease, { spec: { helmDef
     if (release[field]?.length) throw unsupported(`${field} in a release are`, release[field][0], hint);
   }
   if (release.forceNamespace?.text) throw unsupported('forceNamespace is', release.forceNamespace.place, hint);
-  const postRenderer = release.postRenderer ?? helmDefaults.postRenderer;
-  if (postRenderer?.text) {
-    const reason = 'Fathom runs none, even with --allow-exec, as it could not explain what comes out.';
-    throw unsupported('postRenderer is', postRenderer.place, `${reason} ${hint}`);
-  }
   const enableDns = release.enableDNS ?? helmDefaults.enableDNS;
   if (enableDns?.isOn) throw unsupported('enableDNS is', enableDns.written.place, hint);
   for (const { text, place } of helmDefaults.args ?? []) {
@@ -55,12 +51,17 @@ export async function assemble(
   release: DeclaredRelease,
   helmfile: Helmfile,
   flagLayers: readonly Layer[],
-): Promise<Pick<Release, 'chart' | 'manifests' | 'layers'>> {
+): Promise<Pick<Release, 'chart' | 'manifests' | 'layers' | 'postRender'>> {
   const { templates } = helmfile;
+  const postRender = await templates.loader.attempt(() => postRenderOf(release, helmfile));
   await templates.loader.attempt(() => {
     refuseUnsupported(release, helmfile);
     runPrepareHooks(release.spec.hooks, templates, release.scope);
   });
   const layers = await templates.loader.attempt(() => releaseLayers(release, helmfile));
-  return { ...(await templates.loader.attempt(() => chartOf(release, helmfile))), layers: [...layers, ...flagLayers] };
+  return {
+    ...(await templates.loader.attempt(() => chartOf(release, helmfile))),
+    layers: [...layers, ...flagLayers],
+    postRender,
+  };
 }

@@ -31,7 +31,7 @@ const hook = record(
 
 const DEPLOYMENT_FIELDS = `verify keyring wait waitRetries waitForJobs timeout recreatePods force atomic cleanupOnFail
   forceConflicts historyMax createNamespace disableValidation disableOpenAPIValidation skipRefresh
-  postRendererArgs cascade suppressOutputLineRegex disableAutoDetectedKubeVersionForDiff deleteWait deleteTimeout
+  cascade suppressOutputLineRegex disableAutoDetectedKubeVersionForDiff deleteWait deleteTimeout
   syncReleaseLabels takeOwnership trackMode`;
 
 /** What a release takes from `helmDefaults` unless it says otherwise. */
@@ -43,6 +43,7 @@ const DEFAULTED_FIELDS = {
   reuseValues: flag,
   enableDNS: flag,
   postRenderer: text,
+  postRendererArgs: texts,
   insecureSkipTLSVerify: flag,
   plainHttp: flag,
 };
