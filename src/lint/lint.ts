@@ -33,6 +33,7 @@ export interface LintOptions {
 export interface LintResult {
   readonly findings: readonly Finding[];
   readonly failures: readonly { readonly id: string; readonly problem: Problem }[];
+  /** With those that failed. */
   readonly releases: number;
   readonly removable: readonly Removable[];
 }
@@ -128,7 +129,12 @@ export async function lint(
   for (const rule of active)
     for (const draft of (await rule.survey?.(survey)) ?? []) found.push(describe(rule, draft, secrets, []));
   const reported = [...findings, ...found].filter((finding) => finding !== undefined).filter(isReported);
-  return { findings: inOrder(reported), failures, releases: target.releases.length, removable };
+  return {
+    findings: inOrder(reported),
+    failures,
+    releases: target.releases.length + target.failures.length,
+    removable,
+  };
 }
 
 /** By file and line, with what several releases found said once. */
