@@ -1,5 +1,5 @@
-import { leavesOf } from '../model/dependencies.ts';
-import { joinAll, type Origin } from '../model/trace.ts';
+import { isOrigin, unseenLeaves } from '../model/dependencies.ts';
+import type { Origin } from '../model/trace.ts';
 import type { Analysis } from './analysis.ts';
 import { chartsOf } from './value-tree.ts';
 
@@ -11,5 +11,5 @@ export function usedOrigins({ rendering, merged }: Analysis): Set<Origin> {
     ...log!.decisions.map(({ condition }) => condition),
     ...chartsOf(merged!.root).map(({ instance }) => instance.switchedBy?.origin),
   ];
-  return new Set(leavesOf(joinAll(traces)).filter((leaf) => leaf.kind === 'origin'));
+  return new Set([...unseenLeaves(traces, new Set())].filter(isOrigin));
 }

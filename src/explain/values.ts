@@ -1,4 +1,5 @@
 import { hasEntries } from '../model/entry-trace.ts';
+import type { Origin } from '../model/trace.ts';
 import type { GoMap, KeyPath } from '../model/value.ts';
 import { formatKey, valueAt } from '../values/key-path.ts';
 import { encodeYaml } from '../yaml/emit.ts';
@@ -31,10 +32,18 @@ export function listValues(values: GoMap, secrets: Secrets): ValuesListing {
   return { values: toPlain(secrets.value(values, undefined)), origins: Object.fromEntries(origins) };
 }
 
-export function valuesLines(values: GoMap, secrets: Secrets): ValuesLine[] {
+/** A line of the values as `toYaml` writes them, and the entry that it starts or sets. */
+export interface WrittenLine {
+  readonly text: string;
+  readonly path?: KeyPath;
+  /** Where the line holds a value and not only a key. */
+  readonly origin?: Origin;
+}
+
+export function writtenLines(values: GoMap, secrets: Secrets): WrittenLine[] {
   const written: { start: number; path: KeyPath }[] = [];
   const text = encodeYaml(secrets.value(values, undefined), {
-    onWritten: (_, __, path, start) => written.push({ start, path: [...path] }),
+    onWritten: (_, __, path, start) => written.push({ start, path }),
   });
   let end = -1;
   let next = 0;
@@ -46,7 +55,11 @@ export function valuesLines(values: GoMap, secrets: Secrets): ValuesLine[] {
       let path: KeyPath | undefined;
       for (; next < written.length && written[next]!.start <= end; next++) path = written[next]!.path;
       if (!path?.length) return { text: line };
-      const origin = hasEntries(valueAt(values, path)) ? undefined : originAt(values, path);
-      return { text: line, key: formatKey(path), origin: origin && cite(origin, secrets) };
+      return { text: line, path, origin: hasEntries(valueAt(values, path)) ? undefined : originAt(values, path) };
     });
 }
+
+export const valuesLines = (values: GoMap, secrets: Secrets): ValuesLine[] =>
+  writtenLines(values, secrets).map(({ text, path, origin }) =>
+    path ? { text, key: formatKey(path), origin: origin && cite(origin, secrets) } : { text },
+  );

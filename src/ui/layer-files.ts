@@ -2,6 +2,8 @@ import type { ReadLayer } from '../chart/merged-values.ts';
 import { lineageOf } from '../chart/state.ts';
 import type { Analysis } from '../explain/analysis.ts';
 import { claimsOn } from '../explain/chain.ts';
+import { duplicatesOf } from '../explain/duplicate-keys.ts';
+import { childrenOf, type Field } from '../explain/manifest.ts';
 import { toPlain } from '../explain/plain.ts';
 import { usedOrigins } from '../explain/usage.ts';
 import { originsAt, type ValueTree, visitEntries } from '../explain/value-tree.ts';
@@ -9,9 +11,11 @@ import { leavesOf } from '../model/dependencies.ts';
 import { hasEntries } from '../model/entry-trace.ts';
 import { remembered } from '../model/memo.ts';
 import { lineOf, type Source } from '../model/source.ts';
+import { writtenPlace } from '../model/spans.ts';
 import { joinAll, type Origin, type Trace } from '../model/trace.ts';
+import type { KeyPath } from '../model/value.ts';
 import { inlineValue } from '../report/text.ts';
-import { formatKey } from '../values/key-path.ts';
+import { formatKey, startsWith } from '../values/key-path.ts';
 import type { KeyId, LayerFile, Standing } from './protocol.ts';
 
 /** A file that layers were read from, or the flags of one kind. */
@@ -33,6 +37,21 @@ export const supplierName = ({ place, layer }: Origin): string => place?.source.
 
 /** The origins of defaults outlive an edit. */
 const keysOfOrigins = new WeakMap<Origin, string>();
+
+/** An origin that was copied, as a global is, stands at another path than its own. */
+export const keyAt = (path: KeyPath, origin: Origin | undefined): string =>
+  origin?.path.length === path.length && startsWith(path, origin.path)
+    ? remembered(keysOfOrigins, origin, () => formatKey(path))
+    : formatKey(path);
+
+/** The entries that a later one of the same key replaces, with all below them. They never get an origin. */
+function replacedEntries(source: Source): Supplier['entries'] {
+  const entriesOf = (field: Field): Supplier['entries'] => {
+    const line = lineOf(writtenPlace({ source, offset: field.start }));
+    return [{ line, key: formatKey(field.path), standing: 'overridden' }, ...childrenOf(field).flatMap(entriesOf)];
+  };
+  return duplicatesOf(source).flatMap(({ loser }) => entriesOf(loser));
+}
 
 /** `origins` with all that they were computed from. */
 function withEarlier(origins: Iterable<Origin>, more: readonly (Trace | undefined)[] = []): Set<Origin> {
@@ -76,7 +95,7 @@ export function suppliersOf(analysis: Analysis): Supplier[] {
     const written = source?.spans
       ? source.spans.spans.find((span) => span.source?.name === source.name)?.source
       : source;
-    if (written) supplierFor(written, layer, 'override');
+    if (written) supplierFor(written, layer, 'override').entries.push(...replacedEntries(source!));
   };
   if (!merged) release.layers.toReversed().forEach(addWritten);
 
@@ -102,7 +121,7 @@ export function suppliersOf(analysis: Analysis): Supplier[] {
         if (!origin || (related && !related.has(origin)) || (!origin.place && hasEntries(value))) return;
         const { place } = origin;
         const { entries, flagLines } = supplierFor(place?.source, layer, role);
-        const key = remembered(keysOfOrigins, origin, () => formatKey(path));
+        const key = keyAt(path, origin);
         const line = place
           ? lineOf(place)
           : flagLines.push(`${key}: ${inlineValue(toPlain(secrets.value(value, origin)))}`);

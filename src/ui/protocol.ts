@@ -38,6 +38,9 @@ export type Report = Record<string, Reply>;
 /** As for `--set`. A key of a tree behind the values, such as Helmfile's state, starts with `[N]`, that tree's number. */
 export type KeyId = string;
 
+export const KEY_SEPARATOR = '\0';
+export const keysIn = (text: string): KeyId[] => (text === '' ? [] : text.split(KEY_SEPARATOR));
+
 export interface Overview {
   readonly title: string;
   readonly kind: 'chart' | 'helmfile' | 'layout' | 'argocd';
@@ -62,7 +65,8 @@ export interface ReleaseCard {
 export interface ReleaseView {
   readonly id: string;
   readonly problem?: Problem;
-  readonly keys: readonly KeyId[];
+  /** For `keysIn`. It is the longest part of a view, and few edits change it. */
+  readonly keys: TextId;
   /** Strongest first, and then those that only feed other layers. */
   readonly files: readonly LayerFile[];
   /** Missing where the layers could not be merged. */

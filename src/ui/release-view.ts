@@ -3,15 +3,21 @@ import type { Manifest } from '../explain/manifest.ts';
 import { describeFailure } from '../explain/problem.ts';
 import { applyCovers } from '../explain/secrets/covers.ts';
 import type { Secrets } from '../explain/secrets/secrets.ts';
-import { valuesLines } from '../explain/values.ts';
+import { writtenLines } from '../explain/values.ts';
 import { dependenciesOf } from '../model/dependencies.ts';
 import { hasEntries } from '../model/entry-trace.ts';
 import { remembered } from '../model/memo.ts';
 import { lineOf, type Source } from '../model/source.ts';
 import type { Origin, Trace } from '../model/trace.ts';
-import { formatKey } from '../values/key-path.ts';
-import { type Supplier, supplierName, suppliersOf } from './layer-files.ts';
-import type { DocumentMark, KeyId, ReleaseView, TextId, ValueMark } from './protocol.ts';
+import { keyAt, type Supplier, supplierName, suppliersOf } from './layer-files.ts';
+import {
+  type DocumentMark,
+  KEY_SEPARATOR,
+  type KeyId,
+  type ReleaseView,
+  type TextId,
+  type ValueMark,
+} from './protocol.ts';
 
 /** The `---` and `# Source:` lines above each document. */
 export const HEADER_LINES = 2;
@@ -24,6 +30,10 @@ export function documentText(manifest: Manifest, secrets: Secrets): string {
   const { name, text } = manifest.document;
   return `---\n# Source: ${name}\n${applyCovers(text, secrets.coversOf(manifest)).trimEnd()}`;
 }
+
+/** The masked lines of a long values.yaml are the same list from edit to edit. */
+const joinedLines = new WeakMap<readonly string[], string>();
+const textOfLines = (lines: readonly string[]): string => remembered(joinedLines, lines, () => lines.join('\n'));
 
 export interface ViewContext {
   intern(text: string): TextId;
@@ -42,18 +52,19 @@ export function releaseView(analysis: Analysis, context: ViewContext): Omit<Rele
 
   const files = suppliers.map((supplier) => {
     const { name, kind, role, source, flagLines, entries } = supplier;
-    const text = source ? (context.typed(source) ?? secrets.lines(source).join('\n')) : flagLines.join('\n');
+    const text = source ? (context.typed(source) ?? textOfLines(secrets.lines(source))) : flagLines.join('\n');
     const marks = entries.map(({ line, key, standing }) => [line, keyIndex(key), standing] as const);
     return { name, kind, role, text: context.intern(text), marks, lock: context.lockOf(supplier) };
   });
 
-  const lines = merged && valuesLines(merged.values, secrets);
+  const lines = merged && writtenLines(merged.values, secrets);
   const values = lines && {
     text: context.intern(lines.map(({ text }) => text).join('\n')),
-    marks: lines.flatMap(({ key, origin }, i): ValueMark[] => {
-      if (key === undefined) return [];
-      const file = origin && ranks.get(origin.file ?? origin.flag!);
-      return [file === undefined ? [i + 1, keyIndex(key)] : [i + 1, keyIndex(key), file]];
+    marks: lines.flatMap(({ path, origin }, i): ValueMark[] => {
+      if (!path) return [];
+      const key = keyIndex(keyAt(path, origin));
+      const file = origin && ranks.get(supplierName(origin));
+      return [file === undefined ? [i + 1, key] : [i + 1, key, file]];
     }),
   };
 
@@ -64,10 +75,11 @@ export function releaseView(analysis: Analysis, context: ViewContext): Omit<Rele
       resource: manifest.shownResource(secrets.coversOf(manifest)),
       text: context.intern(documentText(manifest, secrets)),
       marks: [...valuesByLine(manifest, strongestOf)].map(
-        ([line, { origin, rank }]): DocumentMark => [line, keyIndex(formatKey(origin.path)), rank],
+        ([line, { origin, rank }]): DocumentMark => [line, keyIndex(keyAt(origin.path, origin)), rank],
       ),
     }));
-  return { problem: failure && describeFailure(failure, analysis), keys: [...keys.keys()], files, values, documents };
+  const problem = failure && describeFailure(failure, analysis);
+  return { problem, keys: context.intern([...keys.keys()].join(KEY_SEPARATOR)), files, values, documents };
 }
 
 interface Ranked {

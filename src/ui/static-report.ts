@@ -2,7 +2,19 @@ import { gzipSync } from 'node:zlib';
 import type { Problem } from '../explain/problem.ts';
 import { remembered } from '../model/memo.ts';
 import { type PageAssets, pageHtml } from './page-html.ts';
-import type { Answer, Question, ReleaseCard, ReleaseView, Reply, Report, TextId, Texts, Topic } from './protocol.ts';
+import type {
+  Answer,
+  KeyId,
+  Question,
+  ReleaseCard,
+  ReleaseView,
+  Reply,
+  Report,
+  TextId,
+  Texts,
+  Topic,
+} from './protocol.ts';
+import { keysIn } from './protocol.ts';
 import type { Session } from './session.ts';
 
 /** Of keys, and again of manifest lines, shared among the releases. */
@@ -40,7 +52,7 @@ export async function staticReport(session: Session, assets: PageAssets): Promis
       if (problem && status !== 'off') failures.push({ id: release, problem });
       if (!('answer' in reply)) continue;
       await ask('findings', { release });
-      for (const key of keysByInterest(reply.answer).slice(0, share)) await ask('key', { release, key });
+      for (const key of keysByInterest(reply.answer, texts).slice(0, share)) await ask('key', { release, key });
       for (const place of linesByInterest(reply.answer, texts).slice(0, share))
         await ask('line', { release, ...place });
     }
@@ -56,8 +68,9 @@ export async function staticReport(session: Session, assets: PageAssets): Promis
 }
 
 /** The user's own keys, then the defaults that have an effect, then the rest. */
-function keysByInterest({ files, keys }: ReleaseView): string[] {
-  const ranked = files.flatMap(({ role, marks }) =>
+function keysByInterest(view: ReleaseView, texts: Texts): KeyId[] {
+  const keys = keysIn(texts[view.keys]!);
+  const ranked = view.files.flatMap(({ role, marks }) =>
     marks.map(([, key, standing]) => ({ key, rank: role !== 'defaults' ? 0 : standing === 'live' ? 1 : 2 })),
   );
   return [...new Set([...ranked.sort((a, b) => a.rank - b.rank).map(({ key }) => keys[key]!), ...keys])];

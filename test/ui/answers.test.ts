@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { keysIn } from '../../src/ui/protocol.ts';
 import { fathom, folderWith, ROOT } from '../support/cli.ts';
 import { explorer, MARKUP, SECRETS, SHOP, SHOP_ARGS, unpackReport } from '../support/explorer.ts';
 
@@ -31,6 +32,19 @@ test('tells what became of each line, and where a key and a line lead', async ()
   expect((await ask('findings', { release })).answer).toContainEqual(
     expect.objectContaining({ rule: 'unknown-key', line: 5 }),
   );
+});
+
+test('the losing lines of a repeated key are overridden', async () => {
+  const folder = folderWith({ ...SHOP, 'base.yaml': 'extra:\n  a: 1\nbanner: a\nextra:\n  b: 2\nbanner: b\n' });
+  const { answer } = await (await explorer(folder, SHOP_ARGS)).ask('release', { release });
+  expect(answer.files[1].marks.map(([line, , standing]) => `${line} ${standing}`).sort()).toEqual([
+    '1 overridden',
+    '2 overridden',
+    '3 overridden',
+    '4 parent',
+    '5 live',
+    '6 live',
+  ]);
 });
 
 test('a what-if keeps the secrets behind masked lines, and leaves the disk alone', async () => {
@@ -71,7 +85,7 @@ test.each([
   const saved = await ask('release', { release });
   const edited = await ask('edit', { release, file: 'prod.yaml', text: change(fileOf(saved, 'prod.yaml')) });
   const replies = [saved, edited, await ask('changes', { release }), await ask('findings', { release })];
-  for (const key of edited.answer?.keys ?? []) replies.push(await ask('key', { release, key }));
+  for (const key of keysIn(edited.texts?.[edited.answer.keys] ?? '')) replies.push(await ask('key', { release, key }));
   expect(fileOf(saved, 'prod.yaml')).toMatch('password: <secret>\nserial: <secret>');
   expect(secretsIn(replies)).toEqual([]);
 });

@@ -19,10 +19,10 @@ export interface Highlight {
 const withVia = (citations: readonly Citation[]): Citation[] =>
   citations.flatMap((citation) => [citation, ...withVia(citation.via ?? [])]);
 
-function layerLines({ view }: ReleaseModel, chain: readonly Citation[]): FileLine[] {
+function layerLines({ view, keys }: ReleaseModel, chain: readonly Citation[]): FileLine[] {
   return withVia(chain).flatMap(({ file, line, flag, key }) => {
     const supplier = view.files.find(({ name }) => name === (file ?? flag));
-    const at = line ?? supplier?.marks.find((mark) => view.keys[mark[1]] === key)?.[0];
+    const at = line ?? supplier?.marks.find((mark) => keys[mark[1]] === key)?.[0];
     return supplier && at ? [{ file: supplier.name, line: at }] : [];
   });
 }
@@ -35,7 +35,7 @@ export function keyHighlight(model: ReleaseModel, key: string, detail: KeyDetail
     detail?.reaches.filter((reach) => reach.how === how).flatMap((reach) => model.linesOf(reach)) ?? [];
   const manifests = linesBy('value');
   // A key of a tree behind the values shows in those that carry it into the manifests.
-  const carriers = () => manifests.flatMap((line) => model.view.keys[model.manifestMarks.get(line)?.[1] ?? -1] ?? []);
+  const carriers = () => manifests.flatMap((line) => model.keys[model.manifestMarks.get(line)?.[1] ?? -1] ?? []);
   return {
     layers: layerLines(model, detail?.chain ?? []),
     values: valueLines(model, key.startsWith('[') ? carriers() : [key]),
@@ -49,7 +49,7 @@ export function lineHighlight(
   line: number | undefined,
   detail: LineDetail | undefined,
 ): Highlight {
-  const marked = model.view.keys[model.manifestMarks.get(line ?? 0)?.[1] ?? -1];
+  const marked = model.keys[model.manifestMarks.get(line ?? 0)?.[1] ?? -1];
   return {
     layers: layerLines(model, detail?.values.flatMap(({ chain }) => chain) ?? []),
     values: valueLines(model, detail?.values.map(({ key }) => key) ?? (marked ? [marked] : [])),

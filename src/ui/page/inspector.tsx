@@ -86,7 +86,7 @@ function Findings({ findings }: { findings: readonly Finding[] }) {
   const keyOf = ({ file, flag, line, key }: Finding) =>
     model.view.files
       .find(({ name }) => name === (file ?? flag))
-      ?.marks.map(([at, index]) => (line === null || at === line ? model.view.keys[index] : undefined))
+      ?.marks.map(([at, index]) => (line === null || at === line ? model.keys[index] : undefined))
       .find((own) => key !== undefined && own?.endsWith(key));
   return (
     <ul class="findings">

@@ -39,7 +39,7 @@ interface LayersProps extends PaneProps {
 
 export function LayersPane(props: LayersProps) {
   const { model, highlight, file, findings, isEditing } = props;
-  const { files, keys } = model.view;
+  const { files } = model.view;
   const marks = useMemo(() => (file ? marksByLine(file) : new Map<number, LayerMark>()), [file]);
   const looks = useMemo((): Looks => {
     const lit = new Set(highlight.layers.filter((at) => at.file === file?.name).map(({ line }) => line));
@@ -70,7 +70,7 @@ export function LayersPane(props: LayersProps) {
 
   const pick = (line: number) => {
     const mark = marks.get(line);
-    if (mark) props.onKey(keys[mark[1]]!);
+    if (mark) props.onKey(model.keys[mark[1]]!);
   };
   return (
     <section class="pane" id="layers">
@@ -143,7 +143,7 @@ function LayerButton({ own, file, model, highlight, onFile }: LayersProps & { ow
 }
 
 export function ValuesPane({ model, highlight, reveal, onKey }: PaneProps & { onKey: (key: string) => void }) {
-  const { values, files, keys } = model.view;
+  const { values, files } = model.view;
   const looks = useMemo(
     (): Looks => (line) => {
       const index = model.valueMarks.get(line)?.[2] ?? -1;
@@ -161,7 +161,7 @@ export function ValuesPane({ model, highlight, reveal, onKey }: PaneProps & { on
   );
   const pick = (line: number) => {
     const mark = values!.marks.findLast(([start]) => start <= line);
-    if (mark) onKey(keys[mark[1]]!);
+    if (mark) onKey(model.keys[mark[1]]!);
   };
   return (
     <section class="pane" id="values">

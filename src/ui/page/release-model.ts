@@ -1,4 +1,5 @@
-import type { DocumentMark, LayerFile, LineRange, ReleaseView, ValueMark } from '../protocol.ts';
+import type { DocumentMark, KeyId, LayerFile, LineRange, ReleaseView, ValueMark } from '../protocol.ts';
+import { keysIn } from '../protocol.ts';
 import { textOf } from './api.ts';
 
 const COLOURS = 6;
@@ -20,6 +21,7 @@ function countLines(text: string): number {
 /** A release's view, indexed by line. */
 export class ReleaseModel {
   readonly view: ReleaseView;
+  readonly keys: readonly KeyId[];
   readonly fileNames: readonly string[];
   readonly documents: PlacedDocument[] = [];
   readonly manifestText: string;
@@ -32,6 +34,7 @@ export class ReleaseModel {
 
   constructor(view: ReleaseView) {
     this.view = view;
+    this.keys = keysIn(textOf(view.keys));
     this.fileNames = view.files.map(({ name }) => name);
     const counts = new Map<string, number>();
     let offset = 0;
@@ -46,7 +49,7 @@ export class ReleaseModel {
     this.manifestText = view.documents?.map(({ text }) => textOf(text)).join('\n') ?? '';
     const marks = view.values?.marks ?? [];
     this.valueMarks = new Map(marks.map((mark) => [mark[0], mark]));
-    this.valueLines = new Map(marks.map(([line, key]) => [view.keys[key]!, line]));
+    this.valueLines = new Map(marks.map(([line, key]) => [this.keys[key]!, line]));
     const withRole = (wanted: LayerFile['role']) => view.files.filter(({ role }) => role === wanted).reverse();
     const coloured = [...withRole('override'), ...withRole('behind')];
     this.colours = view.files.map((file) =>

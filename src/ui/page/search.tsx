@@ -17,7 +17,7 @@ export function Search({ onEnd }: { onEnd: () => void }) {
 
   const all = useMemo(
     () => [
-      ...model.view.keys.map((key) => ({
+      ...model.keys.map((key) => ({
         name: keyName(key),
         kind: key === keyName(key) ? 'key' : 'feeding key',
         choose: () => selectKey(key),
