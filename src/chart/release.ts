@@ -24,6 +24,8 @@ export interface Release {
   readonly settings: RenderSettings;
   /** What a helmfile says about deploying it. Empty text leaves the choice to the kubeconfig. */
   readonly destination?: { readonly kubeContext: string; readonly namespace: string; readonly reusesValues: boolean };
+  /** Where its files go, if the target says so. */
+  readonly outputFolder?: string;
   /** Only from a helmfile. A render does not need it; explanations do. */
   readonly state?: ReleaseState;
   /** Values that were written for this release, and that its tool passes over. */

@@ -21,6 +21,7 @@ export const COMMANDS: readonly Command[] = [
     flags: [
       SHOW_ONLY,
       { name: 'output-dir', value: 'DIR', help: 'write files there instead; a folder for each release of many' },
+      { name: 'output-dir-template', value: 'TEMPLATE', help: "for a helmfile: each release's folder" },
       { name: 'release-name', help: "with --output-dir: in a folder of the release's name" },
       { name: 'keep-going', help: 'print the other releases when one fails' },
       { name: 'jobs', short: 'j', value: 'COUNT', help: 'threads to render on (default: as many as pay)' },

@@ -127,13 +127,17 @@ const HELMFILE: FlagGroup = {
     { name: 'state-values-set-string', value: 'KEY=TEXT', list: 'repeat', help: 'set state values as text' },
     { name: 'include-needs', help: 'add the releases that the selected ones need' },
     { name: 'include-transitive-needs', help: 'and those that they need' },
+    { name: 'enforce-needs-are-installed', help: 'fail where a release needs one that is not installed' },
+    { name: 'chart', short: 'c', value: 'CHART', help: 'the chart for every release' },
+    { name: 'args', value: 'FLAGS', help: "more of Helm's flags for every release" },
     { name: 'skip-secrets', help: 'put placeholders in instead of decrypting' },
     { name: 'allow-exec', help: 'let the configuration run commands' },
     { name: 'helm-binary', short: 'b', value: 'PATH' },
+    { name: 'kustomize-binary', short: 'k', value: 'PATH' },
+    { name: 'oci-plain-http', key: 'plainHttp' },
     ...accepted(
       `skip-needs skip-deps skip-refresh allow-no-matching-release sequential-helmfiles disable-force-update
-      enable-live-output strip-args-values-on-exit-error`,
-      'kustomize-binary',
+      enable-live-output enforce-plugin-verification interactive strip-args-values-on-exit-error`,
     ),
   ],
 };

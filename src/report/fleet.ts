@@ -71,14 +71,14 @@ function setter(link: Citation): string {
   return behind?.length === 1 ? `${setter(behind[0]!)} (via ${basename(sourceOf(link))})` : sourceOf(link);
 }
 
-function keyRow({ id, cluster, isSet, value, chain, reaches, isRendered }: KeyAnswer): string[] {
+function keyRow({ id, cluster, app, isSet, value, chain, reaches, isRendered }: KeyAnswer): string[] {
   const setters = chain.filter(({ outcome }) => outcome === 'wins' || outcome === 'merged');
   const [strongest] = setters;
   const remark =
     setters.length > 1 ? ` and ${setters.length - 1} more` : strongest?.layer.endsWith('defaults') ? ' (default)' : '';
   return [
     cluster!,
-    id.slice(cluster!.length + 1),
+    appWithoutCluster(app!, cluster!) + (/#\d+$/.exec(id)?.[0] ?? ''),
     isSet ? clip(inlineValue(value), MOST_VALUE_WIDTH) : 'not set',
     isRendered ? String(reaches.length) : '?',
     strongest ? setter(strongest) + remark : '',

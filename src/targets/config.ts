@@ -7,6 +7,7 @@ import type { Place } from '../model/source.ts';
 import { didYouMean } from '../model/spelling.ts';
 import { Field } from './field.ts';
 import type { TargetOptions } from './options.ts';
+import { folderHolding } from './paths.ts';
 import { helmProfile } from './settings.ts';
 import type { ReleaseIdentity } from './target.ts';
 
@@ -82,14 +83,6 @@ export const NO_CONFIG: Config = {
   exclude: [],
   rules: new Map(),
 };
-
-/** The nearest of `start` and the folders above it that holds `name`. */
-export function folderHolding(files: FileSystem, start: string, name: string): string | undefined {
-  for (let folder = start; ; folder = dirname(folder)) {
-    if (files.kindOf(join(folder, name))) return folder;
-    if (folder === dirname(folder)) return undefined;
-  }
-}
 
 /** Looks upwards from the target, or from the working folder where the target is no file or folder. */
 export function findConfig(files: FileSystem, target = '.'): Config {

@@ -7,6 +7,9 @@ const FOR_HELMFILE = [
   ['stateValuesFile', '--state-values-file sets values'],
   ['stateValuesSet', '--state-values-set sets values'],
   ['stateValuesSetString', '--state-values-set-string sets values'],
+  ['chart', '--chart replaces charts'],
+  ['args', '--args passes flags to Helm'],
+  ['outputDirTemplate', '--output-dir-template names folders'],
 ] as const;
 
 /** A flag of another kind of target would do nothing, which is the very surprise that Fathom is there to end. */

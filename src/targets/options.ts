@@ -53,8 +53,13 @@ export interface TargetOptions extends Loading, Omit<Access, 'isLoginWithheld'> 
   readonly includeNeeds?: boolean;
   readonly includeTransitiveNeeds?: boolean;
   readonly skipNeeds?: boolean;
+  readonly enforceNeedsAreInstalled?: boolean;
   readonly allowNoMatchingRelease?: boolean;
   readonly kubeContext?: string;
+  readonly chart?: string;
+  readonly args?: string;
+  readonly outputDir?: string;
+  readonly outputDirTemplate?: string;
   readonly skipDeps?: boolean;
   readonly skipRefresh?: boolean;
   readonly skipSecrets?: boolean;

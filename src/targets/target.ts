@@ -20,6 +20,8 @@ export interface Releases {
   readonly states?: readonly StateTree[];
   /** The names of all environments that its helmfiles declare. */
   readonly environments?: readonly string[];
+  /** With `--output-dir-template`: the folder that holds the `outputFolder` of every release. */
+  readonly outputRoot?: string;
 }
 
 export interface Target extends Releases {

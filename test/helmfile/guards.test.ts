@@ -21,7 +21,7 @@ test.for([
   ['helmfiles: [.]\n', 'among its own nested helmfiles'],
   ['releases: [{name: app, chart: ./overlay}]\n', 'a kustomization as a chart is not supported'],
   ['releases: [{name: app, chart: ./typo}]\n', 'the chart typo does not exist'],
-  [`helmDefaults: {args: [--set, a=1]}\n${release('')}`, '--set in helmDefaults.args is not supported'],
+  [`helmDefaults: {args: [-s, a.yaml]}\n${release('')}`, '--show-only among the arguments for Helm is not supported'],
   [`environments: {prod: {}}\n---\n${release('condition: a.enabled')}`, 'no environment is chosen; -e takes prod'],
 ])('%s stops with a message', ([helmfile, message]) => {
   const files = { 'state.hcl': '', 'plain.yaml': 'a: 1\n', 'overlay/kustomization.yaml': '' };

@@ -76,7 +76,8 @@ async function produceAll(target: Target, options: TargetOptions, output: Output
 const folderName = (name: string): string =>
   name.replace(/[/\\:*?"<>|%\p{Cc}]|^\./gu, (character) => `%${character.charCodeAt(0).toString(16).padStart(2, '0')}`);
 
-const folderOf = ({ id, cluster }: Release): string =>
+const folderOf = ({ id, cluster, outputFolder }: Release): string =>
+  outputFolder ??
   (cluster === undefined ? id.split('/') : [cluster, id.slice(cluster.length + 1)]).map(folderName).join('/');
 
 export async function templateMany(
@@ -86,8 +87,8 @@ export async function templateMany(
 ): Promise<ExitStatus> {
   const { host, options: flags } = invocation;
   const showOnly = flags.showOnly as string[] | undefined;
-  const destination =
-    typeof flags.outputDir === 'string' ? resolve(host.files.workingFolder, flags.outputDir) : undefined;
+  const outputDir = target.outputRoot || options.outputDir;
+  const destination = outputDir === undefined ? undefined : resolve(host.files.workingFolder, outputDir);
   if (destination) holdInterrupts();
   const stage = destination && createStage(destination);
   const removeRest = () => stage && removeStage(stage);
@@ -108,7 +109,7 @@ export async function templateMany(
       if (!stage) writeChunks(1, [...outcome.output, ...ending]);
       else {
         publish(join(stage, String(index)), join(destination, folderOf(release)));
-        writeTo(1, `wrote ${flags.outputDir}/${folderOf(release)}\n`);
+        writeTo(1, `wrote ${outputDir}/${folderOf(release)}\n`);
       }
     }
     if (hasFailed) return (await import('./template-diagnosis.ts')).printRenderFailures(target, failed, invocation);

@@ -1,8 +1,8 @@
-import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { fromBytes } from '../../model/bytes.ts';
 import type { FileSystem } from '../../model/file-system.ts';
-import { folderHolding } from '../config.ts';
 import type { Field } from '../field.ts';
+import { folderHolding, isInside } from '../paths.ts';
 
 /** What a `.git` folder says of its working tree. */
 interface GitState {
@@ -30,11 +30,6 @@ function readGitState(files: FileSystem, root: string): GitState {
   const commit = /^[0-9a-f]{40,}/.exec(textOf(join(common, ref)) || (packed() ?? ''))?.[0];
   return { remotes, branch: ref.replace(/^refs\/heads\//, ''), commit };
 }
-
-const isInside = (root: string, path: string): boolean => {
-  const way = relative(root, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
-};
 
 /** A repository's working tree on this machine. */
 export class Checkout {

@@ -1,9 +1,10 @@
 import { dirname } from 'node:path';
 import { FathomError } from '../../model/errors.ts';
 import { remembered } from '../../model/memo.ts';
-import { CONFIG_FILE, folderHolding } from '../config.ts';
+import { CONFIG_FILE } from '../config.ts';
 import type { Field } from '../field.ts';
 import type { Fleet } from '../fleet/fleet.ts';
+import { folderHolding } from '../paths.ts';
 import { Checkout } from './checkout.ts';
 
 /** Host and path alone, since people clone over SSH what Argo CD reads over HTTPS. */

@@ -3,6 +3,7 @@ import type { Layer } from '../../values/layer.ts';
 import { renderSettings } from '../settings.ts';
 import type { DeclaredRelease } from './declared-releases.ts';
 import { unsupported } from './files.ts';
+import { HelmArguments } from './helm-arguments.ts';
 import { runPrepareHooks } from './hooks.ts';
 import { postRenderOf } from './post-renderer.ts';
 import type { Helmfile } from './read-helmfile.ts';
@@ -10,8 +11,6 @@ import { chartOf } from './release-chart.ts';
 import { releaseLayers } from './release-layers.ts';
 
 const PATCH_FIELDS = ['jsonPatches', 'strategicMergePatches', 'transformers', 'dependencies'] as const;
-const RENDERING_ARGUMENT =
-  /(?:^|\s)(-[afns]|--(?:set[\w-]*|values|namespace|post-renderer|kube-version|api-versions|show-only|is-upgrade|enable-dns|validate))(?:[=\s]|$)/;
 
 /** Stops at whatever would make Helmfile's output differ from ours. */
 function refuseUnsupported({ spec: release }: DeclaredRelease, { spec: { helmDefaults = {} } }: Helmfile): void {
@@ -22,28 +21,18 @@ function refuseUnsupported({ spec: release }: DeclaredRelease, { spec: { helmDef
   if (release.forceNamespace?.text) throw unsupported('forceNamespace is', release.forceNamespace.place, hint);
   const enableDns = release.enableDNS ?? helmDefaults.enableDNS;
   if (enableDns?.isOn) throw unsupported('enableDNS is', enableDns.written.place, hint);
-  for (const { text, place } of helmDefaults.args ?? []) {
-    const flag = RENDERING_ARGUMENT.exec(text)?.[1];
-    if (flag) throw unsupported(`${flag} in helmDefaults.args is`, place);
-  }
 }
 
-export function settingsOf({ spec: release }: DeclaredRelease, { spec, templates }: Helmfile): RenderSettings {
+export function settingsOf({ spec: release }: DeclaredRelease, helmfile: Helmfile): RenderSettings {
+  const { spec, templates } = helmfile;
   const given = renderSettings(templates.loader.options);
-  const hasArgument = (flag: string) => spec.helmDefaults?.args?.some(({ text }) => text.split(/\s+/).includes(flag));
-  return {
+  return new HelmArguments(helmfile).over({
     ...given,
     kubeVersion: given.kubeVersion || release.kubeVersion?.text || undefined,
     apiVersions: [...(release.apiVersions ?? []).flatMap(({ text }) => text.split(',')), ...(given.apiVersions ?? [])],
-    includeCrds: given.includeCrds || hasArgument('--include-crds'),
-    noHooks: given.noHooks || hasArgument('--no-hooks'),
-    skipTests: given.skipTests || hasArgument('--skip-tests'),
     skipSchemaValidation:
-      given.skipSchemaValidation ||
-      release.skipSchemaValidation?.isOn ||
-      spec.helmDefaults?.skipSchemaValidation?.isOn ||
-      hasArgument('--skip-schema-validation'),
-  };
+      given.skipSchemaValidation || release.skipSchemaValidation?.isOn || spec.helmDefaults?.skipSchemaValidation?.isOn,
+  });
 }
 
 /** The chart and the layers of one release. `flagLayers` are those of the command line. */
@@ -56,6 +45,7 @@ export async function assemble(
   const postRender = await templates.loader.attempt(() => postRenderOf(release, helmfile));
   await templates.loader.attempt(() => {
     refuseUnsupported(release, helmfile);
+    new HelmArguments(helmfile).refuseUnsupported();
     runPrepareHooks(release.spec.hooks, templates, release.scope);
   });
   const layers = await templates.loader.attempt(() => releaseLayers(release, helmfile));

@@ -167,6 +167,7 @@ export function declaredReleases(helmfile: Helmfile): DeclaredRelease[] {
   const { options, traced } = templates.loader;
   const forcedNamespace = overrideOf('--namespace', options.namespace, spec.namespace);
   const forcedContext = overrideOf('--kube-context', options.kubeContext, spec.kubeContext);
+  const forcedChart = overrideOf('--chart', options.chart, spec.chart);
   // All releases see one map, so what a template writes into it is there for the next.
   const values = forTemplates(tree.values, traced);
   const environmentValue = environmentObject(environment, environment.values.values, traced);
@@ -188,7 +189,7 @@ export function declaredReleases(helmfile: Helmfile): DeclaredRelease[] {
       StateValues: values,
       KubeContext: forcedContext,
       Namespace: forcedNamespace,
-      Chart: spec.chart?.text ?? '',
+      Chart: forcedChart,
     });
   };
 

@@ -5,7 +5,7 @@ import { compareBytes } from '../../model/bytes.ts';
 import { FathomError } from '../../model/errors.ts';
 import { displayPath } from '../../model/read-source.ts';
 import { byIndex, type Environment, emptyEnvironment, stacked } from './environment.ts';
-import { glob } from './files.ts';
+import { glob, unsupported } from './files.ts';
 import type { Loader } from './loader.ts';
 import { type Helmfile, readHelmfile } from './read-helmfile.ts';
 import { contradict, parseSelector, type Selector } from './selection.ts';
@@ -13,7 +13,7 @@ import type { ChildSpec } from './spec.ts';
 import { stateFlags } from './state-flags.ts';
 import { StateReader } from './state-reader.ts';
 import { Templates } from './templates.ts';
-import { Text } from './written.ts';
+import { flagText } from './written.ts';
 
 export interface SelectedHelmfile {
   readonly helmfile: Helmfile;
@@ -40,6 +40,7 @@ function startingPoint({ options, host: { files, env } }: Loader): string {
     });
   }
   const named = file ?? (options.target === undefined ? env.HELMFILE_FILE_PATH : undefined);
+  if (named === '-') throw unsupported('a helmfile on stdin is', undefined, 'Save it to a file, and name that.');
   const path = resolve(files.workingFolder, named || (options.target ?? '.'));
   if (named || files.kindOf(path) !== 'directory' || path.endsWith('helmfile.d')) return path;
   const existing = (names: string[]) => names.filter((name) => files.kindOf(join(path, name)));
@@ -65,10 +66,9 @@ function fromCommandLine(reader: StateReader): Environment | undefined {
   const flags = stateFlags(options, traced);
   if (flags.length === 0 && !options.stateValuesFile?.length) return undefined;
   const empty = emptyEnvironment(environment);
-  const paths = (options.stateValuesFile ?? []).map((path) => {
-    const place = { source: { name: '--state-values-file', text: path }, offset: 0, length: path.length };
-    return new Text(flagPath(path, reader.templates), place);
-  });
+  const paths = (options.stateValuesFile ?? []).map((path) =>
+    flagText('--state-values-file', flagPath(path, reader.templates)),
+  );
   return {
     ...empty,
     values: reader.entries({ values: paths }, 'state-values-file', empty),
@@ -89,14 +89,17 @@ function fromParent({ values }: ChildSpec, parent: Helmfile, child: StateReader)
 }
 
 export async function discover(loader: Loader): Promise<SelectedHelmfile[]> {
-  const { files } = loader.host;
+  const { files, env } = loader.host;
   const helmfiles: SelectedHelmfile[] = [];
   const given = (loader.options.selector ?? []).map((text) => parseSelector(text));
+
+  // With this experiment on, a child that lists no selectors has none instead of its parent's.
+  const unlisted = /^true$|explicit-selector-inheritance/.test(env.HELMFILE_EXPERIMENTAL ?? '') ? [] : undefined;
 
   async function visitChildren(parent: Helmfile, caller: Caller): Promise<void> {
     const { spec, templates } = parent;
     for (const child of spec.helmfiles ?? []) {
-      const own = child.selectors?.map(({ text, place }) => parseSelector(text, place));
+      const own = (child.selectors ?? unlisted)?.map(({ text, place }) => parseSelector(text, place));
       if (!child.path || contradict(given, own ?? [])) continue;
       const { path } = child;
       const found = await loader.attempt(() =>

@@ -13,8 +13,10 @@ import { type DeclaredRelease, declaredReleases } from './declared-releases.ts';
 import { discover, flagPath } from './discover.ts';
 import { stateData } from './environment.ts';
 import { isRemote } from './files.ts';
+import { HelmArguments } from './helm-arguments.ts';
 import { runPrepareHooks } from './hooks.ts';
 import { Loader } from './loader.ts';
+import { outputFolderOf, outputRootOf } from './output-folder.ts';
 import type { Helmfile } from './read-helmfile.ts';
 import { probeValuesFiles } from './release-layers.ts';
 import { isSwitchedOffBy, matches, plan, type Selector } from './selection.ts';
@@ -29,7 +31,7 @@ interface Entry {
 function entriesOf(helmfile: Helmfile, selectors: readonly Selector[]): Entry[] {
   const all = declaredReleases(helmfile);
   const chosen = all.filter((release) => matches(release, selectors) && !isSwitchedOffBy(release, 'condition'));
-  const planned = new Set(plan(all, chosen, helmfile.templates.loader.options));
+  const planned = new Set(plan(all, chosen, helmfile.templates.loader));
   const statusOf = (release: DeclaredRelease): Entry['status'] => {
     if (planned.has(release)) return isSwitchedOffBy(release, 'installed') ? 'not-installed' : 'on';
     return matches(release, selectors) ? 'condition-off' : 'unselected';
@@ -78,8 +80,9 @@ function noMatch({ environment, environments, options }: Loader, isDeclared: boo
   });
 }
 
-/** What all releases of one helmfile wait for: its own hooks, and the layers of the command line. */
-async function prepare({ spec, templates, environment, tree }: Helmfile): Promise<Layer[]> {
+/** What all releases of one helmfile wait for: its own hooks, and the layers of the command line and of `args`. */
+async function prepare(helmfile: Helmfile): Promise<Layer[]> {
+  const { spec, templates, environment, tree } = helmfile;
   const { loader } = templates;
   const { options, host, traced } = loader;
   const data = () => stateData(environment, tree.values, options.namespace ?? '', traced);
@@ -87,10 +90,15 @@ async function prepare({ spec, templates, environment, tree }: Helmfile): Promis
   const paths = (options.values ?? [])
     .filter((path) => !options.file?.includes(path))
     .map((path) => (path === '-' || isRemote(path) ? path : flagPath(path, templates)));
-  return [...(await fileLayers(paths, options, host)), ...(await setLayers(options, host))];
+  return [
+    ...(await fileLayers(paths, options, host)),
+    ...(await setLayers(options, host)),
+    ...(await new HelmArguments(helmfile).layers()),
+  ];
 }
 
 async function load(options: TargetOptions, host: Host): Promise<Releases> {
+  const { outputDir, outputDirTemplate } = options;
   const loader = new Loader(options, host);
   const helmfiles = await discover(loader);
   const entries = await loader.attempt(() =>
@@ -110,7 +118,8 @@ async function load(options: TargetOptions, host: Host): Promise<Releases> {
     const { name } = release;
     const isWanted = !options.release?.length || options.release.includes(name) || options.release.includes(id);
     const status = isWanted ? entry.status : 'unselected';
-    const namespace = release.namespace || host.env.HELM_NAMESPACE || 'default';
+    const namespace =
+      new HelmArguments(helmfile).namespace || release.namespace || host.env.HELM_NAMESPACE || 'default';
     const identity = { id, name, namespace, environment: loader.environment, state: stateOf({ ...entry, status }) };
     const settings = settingsOf(release, helmfile);
     const destination = {
@@ -132,6 +141,7 @@ async function load(options: TargetOptions, host: Host): Promise<Releases> {
           settings,
           destination,
           upstream: lineageOf(helmfile.tree),
+          outputFolder: outputDirTemplate && outputFolderOf(outputDirTemplate, release, helmfile),
         });
       } catch (error) {
         if (!(error instanceof FathomError)) throw error;
@@ -147,6 +157,7 @@ async function load(options: TargetOptions, host: Host): Promise<Releases> {
     unselected,
     states: helmfiles.map(({ helmfile }) => helmfile.tree),
     environments: [...loader.environments],
+    outputRoot: outputDirTemplate && outputRootOf(outputDirTemplate, outputDir),
   };
 }
 

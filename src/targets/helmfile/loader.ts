@@ -58,7 +58,12 @@ export class Loader {
 
   constructor(options: TargetOptions, host: Host) {
     this.host = host;
-    this.options = options;
+    if (host.env.HELMFILE_GO_YAML_V3 === 'false') throw unsupported('HELMFILE_GO_YAML_V3=false is', undefined);
+    this.options = {
+      ...options,
+      namespace: options.namespace || host.env.HELMFILE_NAMESPACE,
+      kubeContext: options.kubeContext || host.env.HELMFILE_KUBE_CONTEXT,
+    };
     this.traced = options.traced ?? true;
     this.environment = options.environment || host.env.HELMFILE_ENVIRONMENT || 'default';
   }

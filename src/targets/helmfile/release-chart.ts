@@ -4,14 +4,13 @@ import type { Release } from '../../chart/release.ts';
 import { FathomError } from '../../model/errors.ts';
 import { displayPath } from '../../model/read-source.ts';
 import { parseConstraint, parseVersion } from '../../model/semver.ts';
+import { isKustomization } from '../paths.ts';
 import { type NamedRepository, resolveChart } from '../resolve-chart.ts';
 import type { DeclaredRelease } from './declared-releases.ts';
 import { unsupported } from './files.ts';
 import { folderManifests } from './manifest-folder.ts';
 import type { Helmfile } from './read-helmfile.ts';
-import { documentsOf, listOf, record, type Text, text } from './written.ts';
-
-const KUSTOMIZATIONS = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+import { documentsOf, flagText, listOf, record, type Text, text } from './written.ts';
 
 const readLock = record(
   'a lock file',
@@ -88,7 +87,7 @@ export async function chartOf(
   const { loader, folder } = helmfile.templates;
   const { host, options } = loader;
   const { helmDefaults = {} } = helmfile.spec;
-  const chart = helmfile.spec.chart ?? release.chart!;
+  const chart = options.chart ? flagText('--chart', options.chart) : (helmfile.spec.chart ?? release.chart!);
   const { text: name, place } = chart;
   if (/^\w+::/.test(name)) throw unsupported('a chart behind a go-getter address is', place);
   const path = resolve(folder, name);
@@ -97,9 +96,7 @@ export async function chartOf(
     throw new FathomError(`the chart ${displayPath(host.files, path)} does not exist`, { place });
   }
   if (kind === 'directory' && !host.files.kindOf(join(path, 'Chart.yaml'))) {
-    if (KUSTOMIZATIONS.some((file) => host.files.kindOf(join(path, file)))) {
-      throw unsupported('a kustomization as a chart is', place);
-    }
+    if (isKustomization(host.files, path)) throw unsupported('a kustomization as a chart is', place);
     return { manifests: folderManifests(path, namespace, loader) };
   }
   const isOn = (field: 'devel' | 'skipDeps' | 'plainHttp' | 'insecureSkipTLSVerify') =>

@@ -3,8 +3,8 @@ import { FathomError } from '../../model/errors.ts';
 import { remembered } from '../../model/memo.ts';
 import type { Place } from '../../model/source.ts';
 import { didYouMean } from '../../model/spelling.ts';
-import type { TargetOptions } from '../options.ts';
 import type { DeclaredRelease } from './declared-releases.ts';
+import type { Loader } from './loader.ts';
 
 /** All of its terms must hold. */
 export type Selector = readonly { readonly key: string; readonly value: string; readonly isEqual: boolean }[];
@@ -66,12 +66,32 @@ function needsOf(release: DeclaredRelease, releases: ReadonlyMap<string, Declare
   });
 }
 
+function checkNeedsAreInstalled(
+  selected: ReadonlySet<DeclaredRelease>,
+  releases: ReadonlyMap<string, DeclaredRelease>,
+  loader: Loader,
+): void {
+  const reached = new Set([...selected].filter((release) => !isSwitchedOffBy(release, 'installed')));
+  for (const release of reached) {
+    for (const needed of needsOf(release, releases)) {
+      if (!isSwitchedOffBy(needed, 'installed')) reached.add(needed);
+      else {
+        const problem = `${release.name} needs ${needed.name}, which has installed: false`;
+        // Helmfile compares a need's full id with bare names, so it misses any in a namespace or a context.
+        if (!needed.namespace && !needed.kubeContext) throw new FathomError(problem, { place: release.spec.place });
+        loader.warn(`${problem}; Helmfile overlooks this in a namespace or a kube context`);
+      }
+    }
+  }
+}
+
 /** The chosen releases, with those that they need if the flags ask for it, each after its needs. */
 export function plan(
   all: readonly DeclaredRelease[],
   chosen: readonly DeclaredRelease[],
-  options: TargetOptions,
+  loader: Loader,
 ): DeclaredRelease[] {
+  const { options } = loader;
   if (chosen.length === 0) return [];
   const selected = new Set(chosen);
   const releases = byId(all, selected);
@@ -95,5 +115,6 @@ export function plan(
       }
     }
   }
+  if (options.enforceNeedsAreInstalled) checkNeedsAreInstalled(selected, releases, loader);
   return all.filter((release) => selected.has(release)).sort((a, b) => depthOf(a) - depthOf(b));
 }

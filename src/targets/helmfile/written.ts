@@ -31,6 +31,10 @@ export class Text {
   }
 }
 
+/** The argument of a flag, which errors can point into as into a file. */
+export const flagText = (flag: string, text: string): Text =>
+  new Text(text, { source: { name: flag, text }, offset: 0, length: text.length });
+
 /** A boolean field. Helmfile holds it by pointer, so that merging can change it for all who share it. */
 export class Switch {
   isOn: boolean;

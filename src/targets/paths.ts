@@ -1,0 +1,20 @@
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import type { FileSystem } from '../model/file-system.ts';
+
+const KUSTOMIZATIONS = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+
+export function isInside(root: string, path: string): boolean {
+  const way = relative(root, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
+
+/** The nearest of `start` and the folders above it that holds `name`. */
+export function folderHolding(files: FileSystem, start: string, name: string): string | undefined {
+  for (let folder = start; ; folder = dirname(folder)) {
+    if (files.kindOf(join(folder, name))) return folder;
+    if (folder === dirname(folder)) return undefined;
+  }
+}
+
+export const isKustomization = (files: FileSystem, folder: string): boolean =>
+  KUSTOMIZATIONS.some((name) => files.kindOf(join(folder, name)));
