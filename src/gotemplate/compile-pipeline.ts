@@ -3,8 +3,12 @@ import { guarded, join, type Trace } from '../model/trace.ts';
 import { GoMap, GoStruct, isTrue, typeOf } from '../model/value.ts';
 import { type Argument, compileCall, compileConstant, type Invoker } from './compile-call.ts';
 import type { Evaluator, Frame, Operand } from './frame.ts';
+import { PipelineParser } from './parse-pipeline.ts';
+import { findSlot } from './scope.ts';
 import {
+  type ActionPipeline,
   type Chain,
+  type DeferredPipeline,
   type FunctionName,
   type Operand as OperandNode,
   type Pipeline,
@@ -22,12 +26,33 @@ const failing =
     frame.fail(range, message, hint);
 
 /** In traced mode every evaluator leaves the trace of its result in `tracer.last`. */
-export function compilePipeline(pipeline: Pipeline, functions: FunctionTable): Evaluator {
-  const evaluate = compileCommands(pipeline.commands, pipeline.commands.length - 1, functions);
+export function compilePipeline(pipeline: ActionPipeline, functions: FunctionTable): Evaluator {
+  const evaluate =
+    pipeline.kind === 'deferred'
+      ? compileDeferred(pipeline, functions)
+      : compileCommands(pipeline.commands, pipeline.commands.length - 1, functions);
   return pipeline.slots.length === 0 ? evaluate : compileStore(pipeline, evaluate);
 }
 
-function compileStore(pipeline: Pipeline, evaluate: Evaluator): Evaluator {
+function compileDeferred(pipeline: DeferredPipeline, functions: FunctionTable): Evaluator {
+  const { skimmed, start, bindings, dotSlot } = pipeline;
+  const { variables } = skimmed;
+  const key = variables.length === 0 ? dotSlot : `${dotSlot},${variables.map((name) => findSlot(bindings, name))}`;
+  skimmed.evaluators ??= new Map();
+  let evaluate = skimmed.evaluators.get(key);
+  if (!evaluate) {
+    evaluate = compilePipeline(PipelineParser.parseDeferred(pipeline, functions), functions);
+    skimmed.evaluators.set(key, evaluate);
+  }
+  return (frame) => {
+    frame.rangeBase = start;
+    const value = evaluate(frame);
+    frame.rangeBase = 0;
+    return value;
+  };
+}
+
+function compileStore(pipeline: ActionPipeline, evaluate: Evaluator): Evaluator {
   const { slots, isAssignment } = pipeline;
   if (slots.includes(UNBOUND_SLOT))
     return (frame) => frame.fail(pipeline, 'undefined variable', 'Declare it with := before assigning with =.');
@@ -183,7 +208,7 @@ function fieldOf(frame: Frame, chain: Chain, receiver: Operand, index: number): 
   }
   if (receiver === null) {
     const rest = chain.names.slice(index).join('.');
-    const parent = frame.template.source.text.slice(chain.start, chain.end - rest.length - 1) || '.';
+    const parent = frame.textOf(chain).slice(0, -rest.length - 1) || '.';
     return frame.fail(
       chain,
       `nil pointer evaluating interface {}.${name}: ${parent} is missing or null`,

@@ -4,9 +4,8 @@ import { spend } from '../model/steps.ts';
 import { GoMap, Int, int, isTrue, typeOf, UINT8, type Value } from '../model/value.ts';
 import { compilePipeline } from './compile-pipeline.ts';
 import { formatValue } from './format.ts';
-import type { Evaluator, Operand, Runner } from './frame.ts';
-import { PipelineParser } from './parse-pipeline.ts';
-import type { Action, ActionPipeline, Control, Statement, Template, TemplateCall, Text } from './syntax.ts';
+import type { Operand, Runner } from './frame.ts';
+import type { Action, Control, Statement, Template, TemplateCall, Text } from './syntax.ts';
 
 export const NO_VALUE = '<no value>';
 
@@ -28,7 +27,6 @@ export function compileTemplate(template: Template, functions: FunctionTable): R
 class Compiler {
   private readonly template: Template;
   private readonly functions: FunctionTable;
-  private parser: PipelineParser | undefined;
 
   constructor(template: Template, functions: FunctionTable) {
     this.template = template;
@@ -48,12 +46,6 @@ class Compiler {
       }
       return undefined;
     };
-  }
-
-  private pipeline(pipeline: ActionPipeline): Evaluator {
-    if (pipeline.kind === 'pipeline') return compilePipeline(pipeline, this.functions);
-    this.parser ??= new PipelineParser(this.template.source, this.functions);
-    return compilePipeline(this.parser.parseDeferred(pipeline), this.functions);
   }
 
   private statement(statement: Statement): Runner {
@@ -84,7 +76,7 @@ class Compiler {
   }
 
   private action(statement: Action): Runner {
-    const evaluate = this.pipeline(statement.pipeline);
+    const evaluate = compilePipeline(statement.pipeline, this.functions);
     if (statement.pipeline.slots.length > 0) return (frame) => void evaluate(frame);
     return (frame) => {
       const value = evaluate(frame);
@@ -96,7 +88,7 @@ class Compiler {
   }
 
   private templateCall(statement: TemplateCall): Runner {
-    const evaluate = statement.pipeline && this.pipeline(statement.pipeline);
+    const evaluate = statement.pipeline && compilePipeline(statement.pipeline, this.functions);
     return (frame) => {
       const { execution, tracer } = frame;
       const data = evaluate?.(frame);
@@ -110,7 +102,7 @@ class Compiler {
   }
 
   private branch(control: Control): Runner {
-    const test = this.pipeline(control.pipeline);
+    const test = compilePipeline(control.pipeline, this.functions);
     const body = this.block(control.body);
     const otherwise = this.block(control.otherwise);
     const setsDot = control.kind === 'with';
@@ -126,7 +118,7 @@ class Compiler {
   }
 
   private range(control: Control): Runner {
-    const evaluate = this.pipeline(control.pipeline);
+    const evaluate = compilePipeline(control.pipeline, this.functions);
     const body = this.block(control.body);
     const otherwise = this.block(control.otherwise);
     const { slots } = control.pipeline;

@@ -47,7 +47,7 @@ export class Explorer {
     for (let call = calls; call; call = call.outer) offsets.push(call.place.offset);
     spend(2 + offsets.length);
     if (this.current && new Set(offsets).size < offsets.length - 1) return undefined;
-    const chain = `${file}:${offsets}`;
+    const chain = `${file}:${offsets}:${frame.rangeBase}`;
     const counts = this.visits.get(site) ?? new Map<string, number>();
     const count = counts.get(chain) ?? 0;
     if (count >= MOST_VISITS_PER_CALL_CHAIN) return undefined;

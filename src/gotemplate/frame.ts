@@ -53,6 +53,8 @@ export class Frame {
   readonly traces: (Trace | undefined)[];
   readonly spans: SpansBuilder;
   text = '';
+  /** Where ranges count from: the start of the skimmed pipeline that is running, or else of the source. */
+  rangeBase = 0;
 
   constructor(execution: Execution, name: string, template: Template, evaluated: Evaluated | undefined) {
     this.execution = execution;
@@ -72,13 +74,14 @@ export class Frame {
       fork.values[slot] = this.values[slot];
       fork.traces[slot] = this.traces[slot];
     }
+    fork.rangeBase = this.rangeBase;
     return fork;
   }
 
   /** Where a part of the template stands in a file. For text from a value, that is the action that evaluated it. */
-  placeOf({ start, end }: Range): Place {
-    if (!this.evaluated) return { source: this.template.source, offset: start, length: end - start };
-    const span = spanAt(sliceSpans(this.evaluated.trace, start, end), 0);
+  placeOf(range: Range): Place {
+    if (!this.evaluated) return this.placeInSource(range);
+    const span = spanAt(sliceSpans(this.evaluated.trace, this.rangeBase + range.start, this.rangeBase + range.end), 0);
     const place = span?.isLiteral ? placeInSpan(span, 0) : undefined;
     return place ? { ...place, length: span!.end } : this.evaluated.place;
   }
@@ -86,13 +89,20 @@ export class Frame {
   /** Stops the render, unless it is only exploring what a skipped branch would read. */
   fail(range: Range, message: string, hint?: string, cause?: unknown): undefined {
     if (this.tracer?.isLenient) return undefined;
-    const place = { source: this.template.source, offset: range.start, length: range.end - range.start };
     throw new TemplateError(
       message,
-      { place, hint, cause },
+      { place: this.placeInSource(range), hint, cause },
       this.tracer?.last,
       cause ? this.tracer?.failedArguments : [],
     );
+  }
+
+  textOf({ start, end }: Range): string {
+    return this.template.source.text.slice(this.rangeBase + start, this.rangeBase + end);
+  }
+
+  private placeInSource({ start, end }: Range): Place {
+    return { source: this.template.source, offset: this.rangeBase + start, length: end - start };
   }
 }
 

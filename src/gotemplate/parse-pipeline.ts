@@ -5,9 +5,16 @@ import { remembered } from '../model/memo.ts';
 import type { Source } from '../model/source.ts';
 import { int, type Value } from '../model/value.ts';
 import { parseNumber, unquote } from './literals.ts';
-import { Scope } from './scope.ts';
+import { findSlot, Scope } from './scope.ts';
 import { ORDINARY_PIPELINE, skim } from './skim.ts';
-import { type ActionPipeline, type DeferredPipeline, type Operand, type Pipeline, UNBOUND_SLOT } from './syntax.ts';
+import {
+  type ActionPipeline,
+  type DeferredPipeline,
+  type Operand,
+  type Pipeline,
+  type SkimmedPipeline,
+  UNBOUND_SLOT,
+} from './syntax.ts';
 
 // Names outside ASCII are rare and their character classes are slow to build, so they are checked afterwards.
 const WORD = /[\w\x80-\uffff]*/y;
@@ -28,8 +35,13 @@ const KEYWORD_CONSTANTS = new Map<string, Value>([
 const isDigit = (code: number) => code >= 48 && code <= 57;
 export const isSpace = (code: number): boolean => code === 32 || code === 10 || code === 9 || code === 13;
 
-/** For each function table: the pipelines that have been skimmed, with the variables that they use. */
-const knownPipelines = new WeakMap<FunctionTable, Map<string, readonly string[]>>();
+/** For each function table, by their text. */
+const knownPipelines = new WeakMap<FunctionTable, Map<string, SkimmedPipeline>>();
+
+interface Declaration {
+  readonly names: readonly string[];
+  readonly isAssignment: boolean;
+}
 
 /** Reads what stands between `{{` and `}}`. */
 export class PipelineParser {
@@ -39,7 +51,7 @@ export class PipelineParser {
   protected scope = new Scope();
   protected depth = 0;
   private readonly functions: FunctionTable;
-  private readonly known: Map<string, readonly string[]>;
+  private readonly known: Map<string, SkimmedPipeline>;
 
   constructor(source: Source, functions: FunctionTable) {
     this.source = source;
@@ -49,11 +61,12 @@ export class PipelineParser {
     if (this.known.size > MOST_KNOWN_PIPELINES) this.known.clear();
   }
 
-  parseDeferred({ start, bindings, dotSlot }: DeferredPipeline): Pipeline {
-    this.at = start;
-    this.scope.bindings = bindings;
-    this.scope.dotSlot = dotSlot;
-    return this.pipeline('command');
+  /** The result has offsets into the pipeline's own text, and so serves wherever that stands. */
+  static parseDeferred({ skimmed, bindings, dotSlot }: DeferredPipeline, functions: FunctionTable): Pipeline {
+    const parser = new PipelineParser({ name: '', text: `${skimmed.text}}}` }, functions);
+    parser.scope.bindings = bindings;
+    parser.scope.dotSlot = dotSlot;
+    return parser.pipeline('command', undefined);
   }
 
   protected fail(message: string, offset = this.at, hint?: string): never {
@@ -113,25 +126,29 @@ export class PipelineParser {
 
   /** The rest of an action, up to its closing `}}`. */
   protected actionPipeline(context: string): ActionPipeline {
-    this.peek();
+    const declared = this.peek() === 36 ? this.declaration(context) : undefined;
     const { scope, at: start } = this;
     const { bindings, dotSlot } = scope;
-    const written = this.match(ORDINARY_PIPELINE);
-    let variables = written === undefined ? undefined : this.known.get(written);
-    if (written !== undefined && !variables) {
-      variables = skim(written, this.functions);
-      if (variables) this.known.set(written, variables);
+    const text = this.match(ORDINARY_PIPELINE);
+    const skimmed = text === undefined ? undefined : (this.known.get(text) ?? this.skim(text));
+    if (skimmed === undefined || !scope.hasAll(skimmed.variables)) {
+      this.at = start;
+      return this.pipeline(context, declared);
     }
-    if (variables && scope.hasAll(variables))
-      return { kind: 'deferred', start, end: this.at, slots: NO_SLOTS, bindings, dotSlot };
-    this.at = start;
-    return this.pipeline(context);
+    const slots = declared ? this.bind(declared) : NO_SLOTS;
+    const isAssignment = declared?.isAssignment ?? false;
+    return { kind: 'deferred', start, end: this.at, slots, isAssignment, skimmed, bindings, dotSlot };
+  }
+
+  private skim(text: string): SkimmedPipeline | undefined {
+    const variables = skim(text, this.functions);
+    const skimmed = variables && { text, variables, evaluators: undefined };
+    if (skimmed) this.known.set(text, skimmed);
+    return skimmed;
   }
 
   /** Stops before the closing `}}` or `)`. */
-  private pipeline(context: string): Pipeline {
-    const declared = this.peek() === 36 ? this.declaration(context) : undefined;
-    this.peek();
+  private pipeline(context: string, declared: Declaration | undefined): Pipeline {
     const start = this.at;
     let end = start;
     const commands: Operand[][] = [];
@@ -149,21 +166,26 @@ export class PipelineParser {
       end = command[command.length - 1]!.end;
     }
     if (commands.length === 0) this.fail(`missing value for ${context}`);
-    if (!declared) return { kind: 'pipeline', start, end, slots: NO_SLOTS, isAssignment: false, commands };
-    const { names, isAssignment } = declared;
-    const { scope } = this;
-    const slots = names.map((name) => (isAssignment ? scope.find(name)! : scope.declare(name, scope.newSlot())));
-    if (isAssignment) scope.assigned.push(...slots);
-    return { kind: 'pipeline', start, end, slots, isAssignment, commands };
+    const slots = declared ? this.bind(declared) : NO_SLOTS;
+    return { kind: 'pipeline', start, end, slots, isAssignment: declared?.isAssignment ?? false, commands };
   }
 
-  private declaration(context: string): { names: string[]; isAssignment: boolean } | undefined {
+  private bind({ names, isAssignment }: Declaration): number[] {
+    const { scope } = this;
+    if (!isAssignment) return names.map((name) => scope.declare(name, scope.newSlot()));
+    const slots = names.map((name) => findSlot(scope.bindings, name)!);
+    scope.assigned.push(...slots);
+    return slots;
+  }
+
+  private declaration(context: string): Declaration | undefined {
     DECLARATION.lastIndex = this.at;
     const found = DECLARATION.exec(this.text);
     if (!found) return undefined;
     const names = found[2] === undefined ? [found[1]!] : [found[1]!, found[2]];
     if (names.length > 1 && context !== 'range') this.fail(`too many declarations in ${context}`);
     this.at = DECLARATION.lastIndex;
+    this.peek();
     // The name is known from here on, but `$x := $x` still reads the outer one.
     for (const name of names) this.scope.declare(this.checkName(name), UNBOUND_SLOT);
     return { names, isAssignment: found[3] === undefined };
@@ -223,7 +245,8 @@ export class PipelineParser {
   private parenthesized(): Pipeline {
     const start = this.at++;
     checkLimit('template-depth', ++this.depth);
-    const pipeline = this.pipeline('parenthesized pipeline');
+    const context = 'parenthesized pipeline';
+    const pipeline = this.pipeline(context, this.peek() === 36 ? this.declaration(context) : undefined);
     this.depth--;
     if (this.peek() !== 41) this.fail('unclosed left paren', start, 'Close it with ).');
     this.at++;
@@ -234,7 +257,8 @@ export class PipelineParser {
     const start = this.at++;
     const name = `$${this.word()}`;
     const slot =
-      this.scope.find(name) ?? this.fail(`undefined variable "${name}"`, start, `Declare it first, with ${name} := ….`);
+      findSlot(this.scope.bindings, name) ??
+      this.fail(`undefined variable "${name}"`, start, `Declare it first, with ${name} := ….`);
     return { kind: 'variable', start, end: this.at, slot };
   }
 

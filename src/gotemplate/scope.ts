@@ -2,6 +2,16 @@ import { type Binding, DOT_SLOT, ROOT_SLOT, UNBOUND_SLOT } from './syntax.ts';
 
 const ROOT: Binding = { name: '$', slot: ROOT_SLOT, outer: undefined };
 
+export function findSlot(latest: Binding, name: string): number | undefined {
+  let found: number | undefined;
+  for (let binding: Binding | undefined = latest; binding; binding = binding.outer) {
+    if (binding.name !== name) continue;
+    found = binding.slot;
+    if (found !== UNBOUND_SLOT) break;
+  }
+  return found;
+}
+
 /** The variables of one template while it is parsed. Each gets a slot, so nothing is looked up by name in a render. */
 export class Scope {
   slotCount = DOT_SLOT + 1;
@@ -21,18 +31,8 @@ export class Scope {
     return slot;
   }
 
-  find(name: string): number | undefined {
-    let found: number | undefined;
-    for (let binding: Binding | undefined = this.bindings; binding; binding = binding.outer) {
-      if (binding.name !== name) continue;
-      found = binding.slot;
-      if (found !== UNBOUND_SLOT) break;
-    }
-    return found;
-  }
-
   hasAll(names: readonly string[]): boolean {
-    for (let i = 0; i < names.length; i++) if (this.find(names[i]!) === undefined) return false;
+    for (let i = 0; i < names.length; i++) if (findSlot(this.bindings, names[i]!) === undefined) return false;
     return true;
   }
 

@@ -1,7 +1,8 @@
 import type { Source } from '../model/source.ts';
 import type { Value } from '../model/value.ts';
+import type { Evaluator } from './frame.ts';
 
-/** Offsets into the template's source. */
+/** Offsets into the template's source, or inside a skimmed pipeline into its own text. */
 export interface Range {
   readonly start: number;
   readonly end: number;
@@ -66,10 +67,20 @@ export interface Pipeline extends Range {
   readonly commands: readonly (readonly Operand[])[];
 }
 
-/** Most of a chart never runs, so a pipeline that skimming has shown to be valid is parsed only if it does. */
+/** The text of a pipeline that is known to be valid. Charts repeat themselves, so all its uses share one of these. */
+export interface SkimmedPipeline {
+  readonly text: string;
+  readonly variables: readonly string[];
+  /** By the slots of its dot and its variables. */
+  evaluators: Map<number | string, Evaluator> | undefined;
+}
+
+/** Most of a chart never runs, so a skimmed pipeline is parsed only if it does. */
 export interface DeferredPipeline extends Range {
   readonly kind: 'deferred';
-  readonly slots: readonly [];
+  readonly slots: readonly number[];
+  readonly isAssignment: boolean;
+  readonly skimmed: SkimmedPipeline;
   readonly bindings: Binding;
   readonly dotSlot: number;
 }
