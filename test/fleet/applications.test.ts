@@ -10,8 +10,9 @@ const withHelm = (helm, fields = {}) => application('shop', { source: source({ h
 const winnerOf = (release, key) => why(new Analysis(release), key).chain[0];
 
 test.each([
-  [{ kustomize: {} }, {}, 'Fathom does not render Kustomize sources'],
+  [{ kustomize: { namePrefix: 'a' } }, {}, 'Fathom does not render Kustomize sources'],
   [{ plugin: { name: 'x' } }, {}, 'Fathom does not run config management plugins'],
+  [{ path: undefined, ref: 'values' }, {}, 'spec.source.path is missing'],
   [{ path: 'k' }, { 'k/kustomization.yaml': '' }, 'k is a Kustomize source, which Fathom does not render'],
   [{ path: 'j' }, { 'j/a.jsonnet': '{}' }, 'j/a.jsonnet is Jsonnet, which Fathom does not render'],
   [{ path: 'd' }, { 'd/a.yaml': `${configMap('a')}---\nb: 1\n` }, 'd/a.yaml holds a document without a kind'],
@@ -35,6 +36,27 @@ test.each([
   for (const text of [lines.join('\n'), `\ufeff${lines.join('\r\n')}`]) {
     expect(winnerOf((await openApp(text)).releases[0], 'a')).toMatchObject(expected);
   }
+});
+
+test.each([
+  [{ directory: { recurse: false, jsonnet: {} }, helm: { values: 'a: 1' } }, { a: 1 }],
+  [{ directory: { recurse: false } }, {}],
+  [{ kustomize: {} }, {}],
+])('a block that says nothing does not choose the tool in %j', async (fields, values) => {
+  expect(valuesOf((await openApp(application('shop', { source: source(fields) }))).releases[0])).toEqual(values);
+});
+
+test('an empty helm block leaves a folder of manifests what it is', async () => {
+  const { releases } = await openApp(withHelm({ valueFiles: [] }, { path: 'raw' }), { 'raw/a.yaml': configMap('a') });
+  expect(render(releases[0])).toContain(configMap('a'));
+});
+
+test('a field that Argo CD does not have gets a warning', async () => {
+  const { notices } = await openApp(withHelm({ valuesFiles: ['prod.yaml'] }, { releaseName: 'misplaced' }));
+  expect(notices.slice(0, 2)).toEqual([
+    'warning: app.yaml:16: source has no field "releaseName", so Argo CD ignores it.',
+    'warning: app.yaml:14: helm has no field "valuesFiles", so Argo CD ignores it. Did you mean valueFiles?',
+  ]);
 });
 
 test('why says that valuesObject hides values', () => {

@@ -95,6 +95,24 @@ test('an app of a fleet takes a remote chart, which listing does not fetch', asy
   expect(said(await fathom(`template --set-file color=${url}/color`))).toBe('shop 1.2.0 red');
 });
 
+test('listing Applications fetches only a chart that may deploy more of them', async () => {
+  const child = application({ repoURL: 'https://charts.invalid', chart: 'leaf', targetRevision: '1.0.0' });
+  const { url, requests } = await serve(repositoryOf(['1.2.0'], {}, { 'templates/child.yaml': child }));
+  const remote = application({ repoURL: url, chart: 'shop', targetRevision: '1.2.0' });
+  const { fathom } = userWith({
+    'remote.yaml': remote,
+    'wrapper.yaml': application({ repoURL: 'https://git.invalid/infra', path: 'app' }),
+    'parent.yaml': remote.replace('"one"', '"parent"').replace('"namespace":"shop"', '"namespace":"argocd"'),
+    'fathom.yaml': 'repositories: {"https://git.invalid/infra": .}\n',
+    ...parentFiles({ name: 'shop', version: '1.x', repository: url }),
+  });
+  for (const file of ['remote.yaml', 'wrapper.yaml']) {
+    expect(await fathom(`list ${file}`)).toMatchObject({ status: 0, stdout: expect.stringMatching(/^one +chart$/m) });
+  }
+  expect(requests).toEqual([]);
+  expect((await fathom('list parent.yaml')).stdout).toMatch(/^one +chart\nparent +chart$/m);
+});
+
 test('a failure shows no password from the file that names the address', async () => {
   const { host } = await serve({});
   const login = `http://ann:hunter2@${host}`;

@@ -5,7 +5,8 @@ import type { Rendering } from '../../chart/rendering.ts';
 import { FathomError } from '../../model/errors.ts';
 import { remembered } from '../../model/memo.ts';
 import { layerText } from '../../values/layer-text.ts';
-import { asFailure } from '../fleet/fleet.ts';
+import { encodeJson } from '../../yaml/json.ts';
+import { asFailure, notLoaded } from '../fleet/fleet.ts';
 import type { Loading } from '../options.ts';
 import type { Application, Declaration } from './application.ts';
 import { API_VERSION, readApplications } from './objects.ts';
@@ -34,15 +35,27 @@ const mentionsApi = (chart: Chart): boolean =>
     );
   });
 
+export const mayRenderApplications = ({ chart, layers }: Release): boolean =>
+  chart !== undefined &&
+  chart !== notLoaded &&
+  (mentionsApi(chart()) || layers.some((layer) => layerText(layer).includes(API_VERSION)));
+
+/** Applications take effect in Argo CD's namespace, so one that deploys there is likely to be an app of apps. */
+export const deploysBesideItself = ({ object, identity }: Application): boolean =>
+  identity.namespace === (object.get('metadata').get('namespace').value ?? 'argocd');
+
+/** As far as can be told without its charts. Where it names no namespace, its objects name their own. */
+export const isLikelyParent = (application: Application): boolean =>
+  deploysBesideItself(application) ||
+  !application.spec.get('destination').get('namespace').value ||
+  encodeJson(application.spec.map()).includes(API_VERSION);
+
 /** The release itself cannot be rendered. Its message stays out, since only a traced render can mask it. */
 export class ParentFailure extends FathomError {}
 
 function renderIfParent(release: Release, { traced = true, world }: Loading): Rendering | undefined {
   try {
-    const isInValues = () => release.layers.some((layer) => layerText(layer).includes(API_VERSION));
-    return release.chart && (mentionsApi(release.chart()) || isInValues())
-      ? renderRelease(release, { traced, world })
-      : undefined;
+    return mayRenderApplications(release) ? renderRelease(release, { traced, world }) : undefined;
   } catch (error) {
     throw new ParentFailure('its chart does not render', {
       cause: asFailure(error),

@@ -14,7 +14,7 @@ import {
   type Releases,
 } from '../target.ts';
 import { type Application, type Declaration, type Installation, readApplication } from './application.ts';
-import { childrenOf, ParentFailure } from './children.ts';
+import { childrenOf, deploysBesideItself, ParentFailure } from './children.ts';
 import { joinParts } from './join-parts.ts';
 import { isSet } from './objects.ts';
 import { generateApplications } from './sets/application-set.ts';
@@ -34,10 +34,6 @@ function withUpstream(error: unknown, { upstream }: Declaration): FathomError {
   layersBehind.set(failure, [...(layersBehind.get(failure) ?? []), ...upstream.flatMap(({ layers }) => layers)]);
   return failure;
 }
-
-/** Applications take effect in Argo CD's namespace, so one that deploys there is likely to be an app of apps. */
-const deploysBesideItself = ({ object, identity }: Application): boolean =>
-  identity.namespace === object.get('metadata').get('namespace').value;
 
 const isAncestor = (earlier: Application, { parent }: Application): boolean =>
   parent !== undefined && (parent === earlier || isAncestor(earlier, parent));

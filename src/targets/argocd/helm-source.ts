@@ -3,6 +3,7 @@ import type { Release } from '../../chart/release.ts';
 import type { LayerLabel } from '../../model/trace.ts';
 import type { FlagLayer, Layer, TextLayer } from '../../values/layer.ts';
 import type { Field } from '../field.ts';
+import type { Fleet } from '../fleet/fleet.ts';
 import type { Application } from './application.ts';
 import { type FileScope, findFiles, valueFileLayers } from './value-files.ts';
 
@@ -53,23 +54,12 @@ function inlineLayers(helm: Field): Pick<Release, 'layers' | 'ignored'> {
   };
 }
 
-/** The release that Argo CD's `helm template` command stands for. */
-export async function helmRelease(
-  { identity, upstream }: Application,
-  helm: Field,
-  chart: () => Chart,
-  scope: FileScope,
-): Promise<Release> {
-  const { fleet } = scope;
+/** The names and settings of a Helm source's release, without its chart and values. */
+export function bareRelease({ identity, upstream }: Application, helm: Field, fleet: Fleet): Release {
   const version = helm.get('version');
   if (!['', 'v3', 'v4'].includes(version.text())) {
     throw version.error(`Argo CD does not know the Helm version "${version.text()}"`, 'Remove it: it selects nothing.');
   }
-  const inline = inlineLayers(helm);
-  const layers: Layer[] = [...(await valueFileLayers(helm, scope)), ...inline.layers];
-  for (const parameter of helm.get('parameters').items()) layers.push(parameterLayer(parameter, scope));
-  for (const parameter of helm.get('fileParameters').items()) layers.push(await fileParameterLayer(parameter, scope));
-
   const kubeVersion = helm.get('kubeVersion').text();
   const apiVersions = helm.get('apiVersions').items();
   const settings = fleet.settingsOf(identity.cluster, {
@@ -83,11 +73,25 @@ export async function helmRelease(
     ...identity,
     name: helm.get('releaseName').text() || identity.name,
     namespace: helm.get('namespace').text() || identity.namespace,
-    chart,
-    layers: [...layers, ...fleet.extraLayers],
-    ignored: inline.ignored,
+    layers: [],
     upstream,
     manifests: [],
     settings,
   };
+}
+
+/** The release that Argo CD's `helm template` command stands for. */
+export async function helmRelease(
+  application: Application,
+  helm: Field,
+  chart: () => Chart,
+  scope: FileScope,
+): Promise<Release> {
+  const { fleet } = scope;
+  const bare = bareRelease(application, helm, fleet);
+  const inline = inlineLayers(helm);
+  const layers: Layer[] = [...(await valueFileLayers(helm, scope)), ...inline.layers];
+  for (const parameter of helm.get('parameters').items()) layers.push(parameterLayer(parameter, scope));
+  for (const parameter of helm.get('fileParameters').items()) layers.push(await fileParameterLayer(parameter, scope));
+  return { ...bare, chart, layers: [...layers, ...fleet.extraLayers], ignored: inline.ignored };
 }

@@ -2,14 +2,11 @@ import type { Release } from '../../chart/release.ts';
 import { renderRelease } from '../../chart/render.ts';
 import type { RenderedDocument } from '../../chart/rendering.ts';
 import { remembered } from '../../model/memo.ts';
-import type { Source } from '../../model/source.ts';
 import type { Field } from '../field.ts';
 import { asFailure, type Fleet } from '../fleet/fleet.ts';
 import type { Application } from './application.ts';
 import { readObjects } from './objects.ts';
-import type { Part } from './sources.ts';
-
-const isRaw = (part: Part): part is Source[] => Array.isArray(part);
+import { isRaw, type Part } from './sources.ts';
 
 /** Such as `apps/Deployment store/shop`. Missing for an object that the cluster names, and for a List. */
 function objectKey({ name, text }: RenderedDocument, defaultNamespace: string): string | undefined {

@@ -4,10 +4,9 @@ import { Field } from '../field.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import type { Checkout } from './checkout.ts';
 import { MERGE_PATCH, patched } from './patch.ts';
+import { SOURCE_FIELDS, TOOLS } from './source-tool.ts';
 
-const PATCHABLE = `helm directory kustomize plugin valueFiles parameters releaseName values fileParameters version
-ignoreMissingValueFiles skipCrds valuesObject namespace kubeVersion apiVersions skipTests skipSchemaValidation
-name value forceString path recurse include exclude`.split(/\s/);
+const PATCHABLE = [...TOOLS, ...SOURCE_FIELDS.helm, ...SOURCE_FIELDS.directory, 'name', 'value', 'forceString', 'path'];
 const FIELD_NAMES = new Map(PATCHABLE.map((name) => [name.toLowerCase(), name]));
 
 /**

@@ -1,25 +1,34 @@
 import { join, resolve } from 'node:path';
 import { compileFilesPattern, type Matcher } from '../../chart/glob.ts';
+import { loadChart } from '../../chart/load.ts';
 import type { Release } from '../../chart/release.ts';
 import type { Source } from '../../model/source.ts';
-import { CONFIG_FILE } from '../config.ts';
 import type { Field } from '../field.ts';
-import type { Fleet } from '../fleet/fleet.ts';
+import { type Fleet, notLoaded } from '../fleet/fleet.ts';
 import { filesBelow, isManifest, MANIFEST_FILE } from '../fleet/raw-manifests.ts';
+import { isKustomization } from '../paths.ts';
 import type { Application, Installation } from './application.ts';
 import type { Checkout } from './checkout.ts';
-import { helmRelease } from './helm-source.ts';
+import { isLikelyParent, mayRenderApplications } from './children.ts';
+import { bareRelease, helmRelease } from './helm-source.ts';
 import { repositoryKey } from './repositories.ts';
 import { withOverrides } from './source-overrides.ts';
+import { LEAVE_OUT, toolOf, warnOfUnknownFields, withoutEmptyBlocks } from './source-tool.ts';
 import type { FileScope } from './value-files.ts';
 import { expander } from './variables.ts';
 
 /** What one source gives: a chart's release, or raw manifests. */
 export type Part = Release | Source[];
 
-const TOOLS = ['helm', 'kustomize', 'directory', 'plugin'] as const;
-const KUSTOMIZATIONS = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
-const LEAVE_OUT = `Leave the Application out with \`exclude\` in ${CONFIG_FILE}.`;
+export const isRaw = (part: Part): part is Source[] => Array.isArray(part);
+
+/** The reading of one Application's sources. */
+interface Reading extends Installation {
+  readonly application: Application;
+  readonly refs: FileScope['refs'];
+  /** False where only names are wanted: then no chart or dependency is downloaded. */
+  readonly fetches: boolean;
+}
 
 const revisionOf = (source: Field): string => source.get('targetRevision').text();
 
@@ -33,12 +42,24 @@ export async function readSources(application: Application, installation: Instal
     throw spec.error('the Application has no source');
   }
   const refs = several.length > 0 ? readRefs(several, installation) : undefined;
+  const sources = refs ? several : [spec.get('source')];
+  for (const source of sources) warnOfUnknownFields(source, installation.fleet);
+  const read = (fetches: boolean) =>
+    readParts(sources.map(withoutEmptyBlocks), { ...installation, application, refs, fetches });
+  if (installation.fleet.options.isOnlyListed && !isLikelyParent(application)) {
+    const parts = await read(false);
+    if (!parts.some((part) => !isRaw(part) && mayRenderApplications(part))) return parts;
+  }
+  return read(true);
+}
+
+async function readParts(sources: readonly Field[], reading: Reading): Promise<Part[]> {
   const parts: Part[] = [];
-  for (const source of refs ? several : [spec.get('source')]) {
+  for (const source of sources) {
     const isRemote = source.get('chart').text() !== '' || source.get('repoURL').text().startsWith('oci://');
-    if (isRemote) parts.push(await remoteSource(source, application, refs, installation.fleet));
-    else if (source.get('path').text() || !source.get('ref').text())
-      parts.push(await gitSource(source, application, refs, installation));
+    const isOnlyRef = reading.refs && source.get('ref').text() && !source.get('path').text();
+    if (isRemote) parts.push(await remoteSource(source, reading));
+    else if (!isOnlyRef) parts.push(await gitSource(source, reading));
   }
   return parts;
 }
@@ -67,19 +88,7 @@ function readRefs(sources: readonly Field[], { repositories }: Installation): Fi
   return refs;
 }
 
-function toolOf(source: Field): (typeof TOOLS)[number] | undefined {
-  const [tool, second] = TOOLS.filter((name) => source.get(name).isSet);
-  if (second) {
-    throw source
-      .get(second)
-      .error(`a source cannot have both ${tool} and ${second}`, 'Give each its own entry in sources.');
-  }
-  if (tool === 'kustomize') throw source.get(tool).error('Fathom does not render Kustomize sources', LEAVE_OUT);
-  if (tool === 'plugin') throw source.get(tool).error('Fathom does not run config management plugins', LEAVE_OUT);
-  return tool;
-}
-
-async function remoteSource(source: Field, application: Application, refs: FileScope['refs'], fleet: Fleet) {
+async function remoteSource(source: Field, { application, refs, fetches, fleet }: Reading): Promise<Release> {
   if (toolOf(source) === 'directory') throw source.error('Fathom reads only charts from a registry', LEAVE_OUT);
   const url = source.get('repoURL').requiredText().replace(/\/+$/, '');
   const name = source.get('chart').text();
@@ -92,6 +101,7 @@ async function remoteSource(source: Field, application: Application, refs: FileS
   if (url.startsWith('oci://') && !['', '.', './'].includes(path.text())) {
     throw path.error('Fathom reads only the chart at the top of an OCI source, which is "path: ."', LEAVE_OUT);
   }
+  if (!fetches) return { ...bareRelease(application, source.get('helm'), fleet), chart: notLoaded };
   const isRegistry = !/^https?:\/\//.test(url);
   // Argo CD takes an oci:// address for the chart itself, and one without a scheme for the folder that holds it.
   const address = url.startsWith('oci://') ? url : `oci://${url}/${name}`;
@@ -105,12 +115,7 @@ async function remoteSource(source: Field, application: Application, refs: FileS
   return helmRelease(application, source.get('helm'), chart, { home: chart, refs, expand, fleet });
 }
 
-async function gitSource(
-  written: Field,
-  application: Application,
-  refs: FileScope['refs'],
-  { fleet, repositories }: Installation,
-): Promise<Part> {
+async function gitSource(written: Field, { application, refs, fetches, fleet, repositories }: Reading): Promise<Part> {
   const { files } = fleet.host;
   const path = written.get('path');
   const checkout = repositories.checkout(written.get('repoURL'), revisionOf(written));
@@ -121,7 +126,7 @@ async function gitSource(
 
   const tool = toolOf(source);
   const names = tool ? [] : files.list(folder).map(({ name }) => name);
-  if (names.some((name) => KUSTOMIZATIONS.includes(name))) {
+  if (!tool && isKustomization(files, folder)) {
     throw path.error(`${fleet.shown(folder)} is a Kustomize source, which Fathom does not render`, LEAVE_OUT);
   }
   if (tool !== 'helm' && !names.some((name) => name.endsWith('Chart.yaml'))) {
@@ -134,7 +139,9 @@ async function gitSource(
     );
   }
   checkout.confineLinks(folder, path);
-  const chart = await fleet.chart({ chart: folder, folder: checkout.root, place: path.place });
+  const chart = fetches
+    ? await fleet.chart({ chart: folder, folder: checkout.root, place: path.place })
+    : () => loadChart(files, folder);
   const expand = expander(application, source, () => commitOf(source, checkout, fleet));
   return helmRelease(application, source.get('helm'), chart, { home: { checkout, folder }, refs, expand, fleet });
 }

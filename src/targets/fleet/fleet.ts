@@ -129,6 +129,11 @@ export class Fleet {
   }
 }
 
+/** Stands for the chart of a release that is only listed. */
+export function notLoaded(): never {
+  throw new Error('a target that is only listed has no charts');
+}
+
 /** Lets bugs pass, so that only bad input becomes a release's failure. */
 export function asFailure(error: unknown): FathomError {
   if (error instanceof FathomError) return error;

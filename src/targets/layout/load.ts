@@ -6,7 +6,7 @@ import { remembered } from '../../model/memo.ts';
 import type { Source } from '../../model/source.ts';
 import { didYouMean } from '../../model/spelling.ts';
 import { type AppConfig, CONFIG_FILE, exclusionOf } from '../config.ts';
-import { asFailure, type Fleet } from '../fleet/fleet.ts';
+import { asFailure, type Fleet, notLoaded } from '../fleet/fleet.ts';
 import { filesBelow, isManifest, isMarkedSkipped, MANIFEST_FILE } from '../fleet/raw-manifests.ts';
 import type { ReleaseFailure, Releases } from '../target.ts';
 
@@ -127,10 +127,6 @@ function readRawManifests(paths: readonly string[], fleet: Fleet): Source[] {
       if (holdsData) fleet.sayOnce(`warning: ${source.name} is no manifest, and has no effect`);
       return false;
     });
-}
-
-function notLoaded(): never {
-  throw new Error('a target that is only listed has no charts');
 }
 
 async function contentOf(
