@@ -1,10 +1,6 @@
 import { posix } from 'node:path';
-import type * as Zlib from 'node:zlib';
 import { FathomError } from '../model/errors.ts';
-import { lazyPackage } from '../model/lazy.ts';
 import { checkLimit, LimitError, limit } from '../model/limits.ts';
-
-const zlib = lazyPackage<typeof Zlib>('node:zlib');
 
 const BLOCK = 512;
 /** Room for a header, a long name and padding around each file. */
@@ -74,7 +70,7 @@ function gunzip(bytes: Uint8Array, room: number): Buffer {
   if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) throw new ArchiveProblem('it is not a gzipped archive');
   try {
     const maxOutputLength = Math.max(room, 0) + limit('archive-entries') * OVERHEAD_PER_ENTRY;
-    return zlib().gunzipSync(bytes, { maxOutputLength, chunkSize: 2 ** 18 });
+    return process.getBuiltinModule('node:zlib').gunzipSync(bytes, { maxOutputLength, chunkSize: 2 ** 18 });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') throw new LimitError('archive-bytes');
     throw new ArchiveProblem((error as Error).message);

@@ -3,6 +3,7 @@ import { compareBytes } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
 import type { HelmProfile } from '../model/profile.ts';
 import type { Source } from '../model/source.ts';
+import { SPACE } from '../model/white-space.ts';
 import { YamlError } from '../yaml/errors.ts';
 import { type ManifestHead, readManifestHead } from '../yaml/manifest-head.ts';
 
@@ -18,7 +19,6 @@ export interface Manifest extends Piece {
   readonly head: ManifestHead;
 }
 
-const ANY_SPACE = /\p{White_Space}/u;
 const SEPARATOR_SPACE = /[\t\n\f\r ]/;
 
 function skipForward(text: string, at: number, end: number, space: RegExp): number {
@@ -32,20 +32,19 @@ function skipBack(text: string, start: number, at: number, space: RegExp): numbe
 }
 
 /** Go's idea of white space, which differs from that of `trimEnd`. */
-export const trimSpaceAtEnd = (text: string): string => text.slice(0, skipBack(text, 0, text.length, ANY_SPACE));
+export const trimSpaceAtEnd = (text: string): string => text.slice(0, skipBack(text, 0, text.length, SPACE));
 
 /** Cuts at each line that starts with `---`, by pattern and not by parsing. A second such line in a row is content. */
 export function splitDocuments(text: string, keepsTrailingSpace: boolean): Piece[] {
   const pieces: Piece[] = [];
   const { length } = text;
-  let at = skipForward(text, 0, length, ANY_SPACE);
+  let at = skipForward(text, 0, length, SPACE);
   if (text.startsWith('---', at)) at = skipForward(text, at + 3, length, SEPARATOR_SPACE);
   while (at < length) {
     const separator = text.indexOf('\n---', at);
     const limit = separator < 0 ? length : skipBack(text, at, separator, SEPARATOR_SPACE);
-    const start = skipForward(text, at, limit, ANY_SPACE);
-    if (start < limit)
-      pieces.push({ start, end: keepsTrailingSpace ? limit : skipBack(text, start, limit, ANY_SPACE) });
+    const start = skipForward(text, at, limit, SPACE);
+    if (start < limit) pieces.push({ start, end: keepsTrailingSpace ? limit : skipBack(text, start, limit, SPACE) });
     at = separator < 0 ? length : skipForward(text, separator + 4, length, SEPARATOR_SPACE);
   }
   return pieces;

@@ -1,10 +1,7 @@
 import { formatValue } from '../gotemplate/format.ts';
 import { fromBytes } from '../model/bytes.ts';
 import { type FunctionTable, fn } from '../model/function.ts';
-import { Int, int, STRING_LIST, stringList, typeOf, type Value } from '../model/value.ts';
-
-export const MIN_INT64 = -(2n ** 63n);
-export const MAX_INT64 = 2n ** 63n - 1n;
+import { Int, int, MAX_INT64, MIN_INT64, STRING_LIST, stringList, typeOf, type Value } from '../model/value.ts';
 
 const GO_INTEGER = /^([+-]?)(0x(?:_?[\da-f])+|0o?(?:_?[0-7])+|0b(?:_?[01])+|0|[1-9](?:_?\d)*)$/i;
 const DECIMAL_FLOAT = /^[+-]?(?:\d(?:_?\d)*(?:\.(?:\d(?:_?\d)*)?)?|\.\d(?:_?\d)*)(?:e[+-]?\d(?:_?\d)*)?$/i;

@@ -1,4 +1,3 @@
-import { FathomError } from '../model/errors.ts';
 import { type FunctionTable, fn, variadic } from '../model/function.ts';
 import { isTrue } from '../model/value.ts';
 
@@ -9,7 +8,4 @@ export const defaultFunctions: FunctionTable = {
   all: variadic([], 'any', (...values) => values.every(isTrue)),
   any: variadic([], 'any', (...values) => values.some(isTrue)),
   ternary: fn(['any', 'any', 'bool'], (ifTrue, ifFalse, test) => (test ? ifTrue : ifFalse)),
-  fail: fn(['string'], (message) => {
-    throw new FathomError(message);
-  }),
 };

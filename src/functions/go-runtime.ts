@@ -1,14 +1,11 @@
 import { FathomError } from '../model/errors.ts';
 import type { FunctionTable, TemplateFunction } from '../model/function.ts';
-import { type GoType, type List, typedList } from '../model/value.ts';
 
 /** How Sprig fails when it asks for the type of nil. */
 export const nilDereference = (): FathomError =>
   new FathomError('runtime error: invalid memory address or nil pointer dereference', {
     hint: 'An argument is nil. Give it a default first, such as `| default list`.',
   });
-
-export const nilList = (type: GoType): List => Object.assign(typedList(type, []), { isNil: true });
 
 /** Adds `mustName` beside each `name`. In a template a panic and a returned error are the same failure. */
 export function withMustForms(functions: FunctionTable): FunctionTable {

@@ -5,10 +5,6 @@ import { FathomError } from '../model/errors.ts';
 import { checkLimit, limit } from '../model/limits.ts';
 import { hex } from '../model/quote.ts';
 
-/** Go's white space, for use inside a character class. */
-export const SPACES = '\\t-\\r \\x85\\xa0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000';
-const SPACE = new RegExp(`[${SPACES}]`);
-
 /** One character for each byte, so that offsets count bytes. */
 export const toBinary = (text: string): string => (isAscii(text) ? text : toBytes(text).toString('latin1'));
 export const fromBinary = (binary: string): string =>
@@ -19,16 +15,6 @@ export const quoteBytes = (text: string): string =>
   `"${toBinary(text)
     .replace(/["\\]/g, '\\$&')
     .replace(/[^ -\x7f]/g, (byte) => `\\x${hex(byte.charCodeAt(0), 2)}`)}"`;
-
-export const isSpace = (char: string): boolean => SPACE.test(char);
-
-export function trimSpace(text: string): string {
-  let start = 0;
-  let end = text.length;
-  while (start < end && isSpace(text[start]!)) start++;
-  while (end > start && isSpace(text[end - 1]!)) end--;
-  return text.slice(start, end);
-}
 
 export function repeat(text: string, count: number): string {
   if (count < 0) throw new FathomError('strings: negative Repeat count');

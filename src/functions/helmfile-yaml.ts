@@ -1,10 +1,10 @@
 /** Helmfile reads YAML with yaml.v3: `yes` is text, integers stay integers, and a date is a time. */
-import { INT, Int, UINT64, type Value } from '../model/value.ts';
+import { INT, Int, MAX_INT64, UINT64, type Value } from '../model/value.ts';
 import type { Dialect } from '../yaml/dialect.ts';
 import { YamlError } from '../yaml/errors.ts';
 import type { MappingNode, ScalarNode, YamlNode } from '../yaml/nodes.ts';
 import { followAlias, isMergeKey } from '../yaml/references.ts';
-import { isTimestamp, MAX_INT64, resolveScalar, STANDARD_TAG } from '../yaml/resolve.ts';
+import { isTimestamp, resolveScalar, STANDARD_TAG } from '../yaml/resolve.ts';
 import { fromCalendar } from './time/instant.ts';
 import { timeValue } from './time/types.ts';
 import { fixedZone, UTC } from './time/zone.ts';

@@ -1,5 +1,6 @@
 import { type FunctionTable, fn } from '../model/function.ts';
-import { isSpace, lowerChar, SPACES, titleChar, toLower, toUpper, upperChar } from './go-strings.ts';
+import { isSpace, SPACES } from '../model/white-space.ts';
+import { lowerChar, titleChar, toLower, toUpper, upperChar } from './go-strings.ts';
 
 const CONNECTOR = `[-_${SPACES}]`;
 /** Letters that have no capital form in a word. Chinese characters do not count as letters. */

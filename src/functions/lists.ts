@@ -9,6 +9,7 @@ import {
   Int,
   isTrue,
   type List,
+  nilList,
   stringList,
   typedList,
   typeOf,
@@ -16,7 +17,7 @@ import {
   type Value,
 } from '../model/value.ts';
 import { toInt64, toTexts } from './cast.ts';
-import { nilDereference, nilList, withMustForms } from './go-runtime.ts';
+import { nilDereference, withMustForms } from './go-runtime.ts';
 import { deepEqual } from './reflection.ts';
 
 const LIST_OF_LISTS: GoType = { name: '[][]interface {}', kind: 'slice' };

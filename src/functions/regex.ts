@@ -1,7 +1,7 @@
 import { type FunctionTable, fn } from '../model/function.ts';
 import { checkLimit } from '../model/limits.ts';
-import { type List, STRING_LIST, stringList } from '../model/value.ts';
-import { nilList, withMustForms } from './go-runtime.ts';
+import { type List, nilList, STRING_LIST, stringList } from '../model/value.ts';
+import { withMustForms } from './go-runtime.ts';
 import { findMatches, isMatch, type Match, RegexSyntaxError } from './regex-engine.ts';
 
 function isMatchIfValid(pattern: string, text: string): boolean {

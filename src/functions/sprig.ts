@@ -1,5 +1,5 @@
-import { type FunctionTable, fn } from '../model/function.ts';
-import { DEFAULT_PROFILE, type HelmProfile } from '../model/profile.ts';
+import { type FunctionTable, fn, joinTables } from '../model/function.ts';
+import type { HelmProfile } from '../model/profile.ts';
 import { arithmeticFunctions } from './arithmetic.ts';
 import { castFunctions } from './cast.ts';
 import { certificateFunctions } from './certificates.ts';
@@ -20,32 +20,29 @@ import { stringFunctions } from './strings.ts';
 import { urlFunctions } from './urls.ts';
 import { versionFunctions } from './versions.ts';
 
-/** The functions whose behaviour depends on the Go and the libraries that a Helm was built with. */
-export const buildDependentFunctions = (profile: HelmProfile): FunctionTable => ({
-  ...certificateFunctions(profile.keyIdHash),
-  ...urlFunctions(profile.hasStrictUrlHosts),
-  ...versionFunctions(profile.limitsVersionSizes),
-});
-
 /** Sprig 3.3.0, less `env`, `expandenv` and the JSON functions, which are in `serialization.ts`. */
-export const sprigFunctions: FunctionTable = {
-  ...arithmeticFunctions,
-  ...castFunctions,
-  ...dateFunctions,
-  ...defaultFunctions,
-  ...dictFunctions,
-  ...encodingFunctions,
-  ...hashFunctions,
-  ...letterCaseFunctions,
-  ...listFunctions,
-  ...mergeFunctions,
-  ...passwordFunctions,
-  ...pathFunctions,
-  ...randomFunctions,
-  ...reflectionFunctions,
-  ...regexFunctions,
-  ...stringFunctions,
-  ...buildDependentFunctions(DEFAULT_PROFILE),
-  // As in Helm without --enable-dns: a render asks the network nothing.
-  getHostByName: fn(['string'], () => ''),
-};
+export const sprigFunctions = (profile: HelmProfile): FunctionTable =>
+  joinTables(
+    arithmeticFunctions,
+    castFunctions,
+    dateFunctions,
+    defaultFunctions,
+    dictFunctions,
+    encodingFunctions,
+    hashFunctions,
+    letterCaseFunctions,
+    listFunctions,
+    mergeFunctions,
+    passwordFunctions,
+    pathFunctions,
+    randomFunctions,
+    reflectionFunctions,
+    regexFunctions,
+    stringFunctions,
+    // These depend on the Go and the libraries that a Helm was built with.
+    certificateFunctions(profile.keyIdHash),
+    urlFunctions(profile.hasStrictUrlHosts),
+    versionFunctions(profile.limitsVersionSizes),
+    // As in Helm without --enable-dns: a render asks the network nothing.
+    { getHostByName: fn(['string'], () => '') },
+  );

@@ -1,7 +1,8 @@
 /** Go's net/url, which follows RFC 3986 and normalises nothing. JavaScript's `URL` follows the browsers' standard. */
-import { goQuote } from '../gotemplate/format.ts';
+
 import { FathomError } from '../model/errors.ts';
 import { type FunctionTable, fn } from '../model/function.ts';
+import { goQuote } from '../model/quote.ts';
 import { GoMap, typeOf } from '../model/value.ts';
 import { nilDereference } from './go-runtime.ts';
 import { fromBinary, toBinary } from './go-strings.ts';

@@ -1,5 +1,5 @@
 import type { ParameterType } from '../model/function.ts';
-import { ANY_LIST, GoMap, GoStruct, INT, Int, type List, typeOf, type Value } from '../model/value.ts';
+import { ANY_LIST, GoMap, GoStruct, INT, Int, nilList, typeOf, type Value } from '../model/value.ts';
 import type { Operand } from './frame.ts';
 
 /** Stands for an argument that its parameter does not take. */
@@ -7,7 +7,6 @@ export const REFUSED = Symbol('refused');
 type Converter = (value: Operand) => Value | typeof REFUSED;
 
 const nilMap = () => Object.assign(new GoMap(), { isNil: true });
-const nilList = (): List => Object.assign([], { isNil: true });
 const struct =
   (name: string): Converter =>
   (value) =>
@@ -26,7 +25,7 @@ const CONVERTERS: Readonly<Partial<Record<ParameterType, Converter>>> = {
   map: (value) =>
     value instanceof GoMap && value.type.zero === undefined ? value : value === undefined ? nilMap() : REFUSED,
   list: (value) =>
-    Array.isArray(value) && typeOf(value) === ANY_LIST ? value : value === undefined ? nilList() : REFUSED,
+    Array.isArray(value) && typeOf(value) === ANY_LIST ? value : value === undefined ? nilList(ANY_LIST) : REFUSED,
 };
 
 export const converterFor = (type: ParameterType): Converter => CONVERTERS[type] ?? struct(type);

@@ -4,7 +4,7 @@ import { entryTrace, shapeOf } from '../model/entry-trace.ts';
 import { FathomError } from '../model/errors.ts';
 import { type FunctionTable, fn, type TraceRule, variadic } from '../model/function.ts';
 import { guarded } from '../model/trace.ts';
-import { GoMap, GoStruct, Int, int, isTrue, typeOf, UINT8, type Value } from '../model/value.ts';
+import { GoMap, GoStruct, Int, int, isNil, isTrue, typeOf, UINT8, type Value } from '../model/value.ts';
 
 type Comparable = boolean | string | number | bigint;
 
@@ -20,9 +20,6 @@ function incompatible(a: Value, b: Value): FathomError {
       : 'Convert one side, for example with toString.',
   });
 }
-
-const isNil = (value: Value) =>
-  value === null || ((value instanceof GoMap || Array.isArray(value)) && value.isNil === true);
 
 function equals(a: Value, b: Value): boolean {
   const x = comparable(a);

@@ -5,8 +5,6 @@ import { checkLimit, limit } from '../model/limits.ts';
 import { spend } from '../model/steps.ts';
 import { GoMap, Int, typeOf, type Value } from '../model/value.ts';
 
-export { goQuote } from '../model/quote.ts';
-
 /** Go overflows its stack on a map that holds itself. */
 export function checkNesting(depth: number): void {
   if (depth > limit('yaml-depth')) {

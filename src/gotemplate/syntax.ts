@@ -1,5 +1,6 @@
 import type { Source } from '../model/source.ts';
 import type { Value } from '../model/value.ts';
+import { trimSpace } from '../model/white-space.ts';
 import type { Evaluator } from './frame.ts';
 
 /** Offsets into the template's source, or inside a skimmed pipeline into its own text. */
@@ -120,5 +121,5 @@ export interface Chain extends Range {
 /** A template with nothing but white space never replaces another of its name. */
 export const isBlank = ({ body, source }: Template): boolean =>
   body.every(
-    (statement) => statement.kind === 'text' && !/[^\s]/.test(source.text.slice(statement.start, statement.end)),
+    (statement) => statement.kind === 'text' && trimSpace(source.text.slice(statement.start, statement.end)) === '',
   );

@@ -1,4 +1,5 @@
-import type { FunctionTable } from '../model/function.ts';
+import { type FunctionTable, joinTables } from '../model/function.ts';
+import { cached, remembered } from '../model/memo.ts';
 import type { Source } from '../model/source.ts';
 import { builtins } from './builtins.ts';
 import { parseFile } from './parse.ts';
@@ -11,35 +12,18 @@ export interface TemplateOptions {
   readonly dropsNoValue?: boolean;
 }
 
-const MOST_CACHED_TEXTS = 5000;
-
 /** A function table and all that was parsed against it, since compiled templates hold their functions. */
 class Dialect {
   readonly functions: FunctionTable;
   private readonly files = new WeakMap<Source, ParsedFile>();
-  private readonly texts = new Map<string, ParsedFile>();
+  readonly parseText = cached((text) => parseFile({ name: 'the text given to tpl', text }, this.functions));
 
   constructor(functions: FunctionTable) {
-    this.functions = { ...builtins, ...functions };
+    this.functions = joinTables(builtins, functions);
   }
 
   parse(source: Source): ParsedFile {
-    let parsed = this.files.get(source);
-    if (!parsed) {
-      parsed = parseFile(source, this.functions);
-      this.files.set(source, parsed);
-    }
-    return parsed;
-  }
-
-  parseText(text: string): ParsedFile {
-    let parsed = this.texts.get(text);
-    if (!parsed) {
-      parsed = parseFile({ name: 'the text given to tpl', text }, this.functions);
-      if (this.texts.size >= MOST_CACHED_TEXTS) this.texts.clear();
-      this.texts.set(text, parsed);
-    }
-    return parsed;
+    return remembered(this.files, source, () => parseFile(source, this.functions));
   }
 }
 
@@ -53,8 +37,7 @@ export class TemplateSet {
 
   constructor(functions: FunctionTable, options: TemplateOptions) {
     this.options = options;
-    this.dialect = dialects.get(functions) ?? new Dialect(functions);
-    dialects.set(functions, this.dialect);
+    this.dialect = remembered(dialects, functions, () => new Dialect(functions));
   }
 
   /** Adds a file under `name`, and all that it defines. A later definition replaces an earlier one. */

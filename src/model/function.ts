@@ -68,6 +68,10 @@ export interface TemplateFunction {
 
 export type FunctionTable = Readonly<Record<string, TemplateFunction>>;
 
+/** A later table's function replaces an earlier one's. Spreading would make V8 build a hidden class for each name. */
+export const joinTables = (...tables: readonly FunctionTable[]): Record<string, TemplateFunction> =>
+  Object.assign(Object.create(null), ...tables);
+
 type Arguments<P extends readonly ParameterType[]> = { -readonly [I in keyof P]: ParameterTypes[P[I]] };
 
 export function fn<const P extends readonly ParameterType[]>(

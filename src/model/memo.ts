@@ -12,3 +12,14 @@ export function remembered<Key, Item>(store: Store<Key, Item>, key: Key, make: (
   }
   return item;
 }
+
+const MOST_CACHED_TEXTS = 5000;
+
+/** Remembers results by text. It starts afresh when full, since templates can compute any number of texts. */
+export function cached<Result>(compute: (text: string) => Result): (text: string) => Result {
+  const results = new Map<string, Result>();
+  return (text) => {
+    if (results.size > MOST_CACHED_TEXTS) results.clear();
+    return remembered(results, text, () => compute(text));
+  };
+}

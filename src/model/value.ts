@@ -45,6 +45,9 @@ export class Int {
   }
 }
 
+export const MIN_INT64 = -(2n ** 63n);
+export const MAX_INT64 = 2n ** 63n - 1n;
+
 export const int = (value: number | bigint): Int => new Int(BigInt(value));
 
 /** A slice. A plain array is `[]interface {}`. */
@@ -61,6 +64,8 @@ export function typedList(type: GoType, items: Value[]): List {
   list.type = type;
   return list;
 }
+
+export const nilList = (type: GoType): List => Object.assign(typedList(type, []), { isNil: true });
 
 export const stringList = (items: string[]): List => typedList(STRING_LIST, items);
 
@@ -137,6 +142,9 @@ export function typeOf(value: Value | undefined): GoType {
   if (Array.isArray(value)) return value.type ?? ANY_LIST;
   return value instanceof Uint8Array ? BYTES : value.type;
 }
+
+export const isNil = (value: Value): boolean =>
+  value === null || ((value instanceof GoMap || Array.isArray(value)) && value.isNil === true);
 
 /** Truth as `if` sees it. */
 export function isTrue(value: Value | undefined): boolean {

@@ -1,6 +1,7 @@
 import { FathomError } from '../model/errors.ts';
 import type { HelmProfile } from '../model/profile.ts';
 import type { KeyPath, Value } from '../model/value.ts';
+import { isSpace } from '../model/white-space.ts';
 import { decodeJsonPrefix, JsonError } from '../yaml/json.ts';
 import { formatKey } from './key-path.ts';
 import type { FlagLayer } from './layer.ts';
@@ -141,7 +142,7 @@ class AssignmentReader {
 
   /** Passes white space, and tells whether a comma or the end follows. */
   #skipsToNextAssignment(): boolean {
-    while (/\p{White_Space}/u.test(this.#text[this.#at] ?? '')) this.#at++;
+    while (isSpace(this.#text[this.#at] ?? '')) this.#at++;
     if (this.#text[this.#at] !== ',') return this.#at >= this.#text.length;
     this.#at++;
     return true;

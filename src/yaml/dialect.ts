@@ -1,10 +1,10 @@
 import { formatFloat } from '../model/format-float.ts';
-import { GoStruct, type GoType, type Value } from '../model/value.ts';
+import { GoStruct, type GoType, MAX_INT64, type Value } from '../model/value.ts';
 import { YamlError } from './errors.ts';
 import { formatYamlFloat, roundToFloat32 } from './floats.ts';
 import { goSyntax } from './go-syntax.ts';
 import type { MappingNode, ScalarNode, YamlNode } from './nodes.ts';
-import { MAX_INT64, resolveScalar, type Scalar } from './resolve.ts';
+import { resolveScalar, type Scalar } from './resolve.ts';
 
 /** Stands in the tree for what cannot be kept. It is an error only if no later key replaces it. */
 export class Refusal extends GoStruct<YamlError> {

@@ -1,9 +1,10 @@
 import { compareBytes } from '../model/bytes.ts';
 import { formatFloat } from '../model/format-float.ts';
 import { goQuote } from '../model/quote.ts';
+import { MAX_INT64 } from '../model/value.ts';
 import type { YamlNode } from './nodes.ts';
 import { followAlias, isMergeKey, mergeSources } from './references.ts';
-import { MAX_INT64, resolveScalar } from './resolve.ts';
+import { resolveScalar } from './resolve.ts';
 
 /** Aliases can make a node huge or endless, and this is only for a message. */
 const MOST_NODES = 200;

@@ -1,5 +1,6 @@
 /** Gives scalars their types, by YAML 1.1 as go-yaml v2 understands it. */
 import { fromBytes } from '../model/bytes.ts';
+import { MAX_INT64 } from '../model/value.ts';
 import { YamlError } from './errors.ts';
 import type { ScalarNode } from './nodes.ts';
 
@@ -8,7 +9,6 @@ export const STANDARD_TAG = 'tag:yaml.org,2002:';
 /** Integers are bigint. Timestamps stay strings. */
 export type Scalar = null | boolean | bigint | number | string;
 
-export const MAX_INT64 = 2n ** 63n - 1n;
 const MAX_UINT64 = 2n ** 64n - 1n;
 
 const MAY_BE_TYPED = /^(?:[-+.\d]|[yYnNtTfFoO~].{0,4}$|$)/;

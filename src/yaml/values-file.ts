@@ -4,6 +4,7 @@ import { LimitError } from '../model/limits.ts';
 import type { HelmProfile } from '../model/profile.ts';
 import type { Source } from '../model/source.ts';
 import { GoMap } from '../model/value.ts';
+import { trimSpace } from '../model/white-space.ts';
 import { decodeNode, wrongShape } from './decode.ts';
 import { locateYamlError } from './errors.ts';
 import type { TraceEntry } from './nodes.ts';
@@ -48,7 +49,7 @@ function readEveryDocument(source: Source, traceEntry: TraceEntry | undefined): 
   for (let offset = text.indexOf('---'); offset >= 0; offset = text.indexOf('---', offset + 3)) {
     if (offset > 0 && text[offset - 1] !== '\n') continue;
     const lineEnd = text.indexOf('\n', offset);
-    if (!/^\p{White_Space}*(?:#|$)/u.test(text.slice(offset + 3, lineEnd))) {
+    if (/^[^#]/.test(trimSpace(text.slice(offset + 3, lineEnd)))) {
       throw new FathomError('invalid YAML document separator: only a comment may follow --- on its line', {
         place: { source, offset, length: lineEnd - offset },
         hint: 'Move the rest to the next line.',

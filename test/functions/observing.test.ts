@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { sprigFunctions } from '../../src/functions/sprig.ts';
 import { sprintf } from '../../src/gotemplate/printf.ts';
+import { DEFAULT_PROFILE } from '../../src/model/profile.ts';
 import { input } from '../../src/model/trace.ts';
 import { GoMap } from '../../src/model/value.ts';
 
@@ -13,7 +14,7 @@ function observe(name) {
     lost: (loser, winner) => events.push(`${loser.key}: ${side(loser)} loses to ${side(winner)}`),
     willWrite: (map, key) => events.push(`${key}: writes over ${map.get(key)}`),
   };
-  sprigFunctions[name].body.call({ observer }, first, second);
+  sprigFunctions(DEFAULT_PROFILE)[name].body.call({ observer }, first, second);
   return events;
 }
 
@@ -37,7 +38,7 @@ test.each([
   const trace = input('release', '.Release.Name');
   map.setTraced('key', 'value', trace);
 
-  expect(sprigFunctions[name].body.apply({}, argumentsFor(map)).traces.get('key')).toBe(trace);
+  expect(sprigFunctions(DEFAULT_PROFILE)[name].body.apply({}, argumentsFor(map)).traces.get('key')).toBe(trace);
 });
 
 test('sprintf reports where each argument landed', () => {

@@ -2,6 +2,7 @@
 import { printingFunctions } from '../../src/functions/printing.ts';
 import { sprigFunctions } from '../../src/functions/sprig.ts';
 import type { ParameterType } from '../../src/model/function.ts';
+import { DEFAULT_PROFILE } from '../../src/model/profile.ts';
 import type { Random } from './random.ts';
 
 type Make = (random: Random) => string;
@@ -205,7 +206,7 @@ const INTRICATE = words(
   'printf printf printf printf semverCompare semverCompare regexReplaceAll regexFindAll regexSplit mustToDate date urlParse urlJoin snakecase camelcase',
 );
 
-const functions = { ...sprigFunctions, ...printingFunctions };
+const functions = { ...sprigFunctions(DEFAULT_PROFILE), ...printingFunctions };
 const names = Object.keys(functions).filter(
   (name) => !UNSUITED.test(name) && (!functions[name]!.input || READS_CLOCK_ONLY_AS_FALLBACK.test(name)),
 );

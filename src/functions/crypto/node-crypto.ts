@@ -1,3 +1,2 @@
-import { lazyPackage } from '../../model/lazy.ts';
-
-export const nodeCrypto = lazyPackage<typeof import('node:crypto')>('node:crypto');
+/** Loaded on first use, since many renders need none of it. */
+export const nodeCrypto = () => process.getBuiltinModule('node:crypto');

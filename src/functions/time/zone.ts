@@ -1,4 +1,4 @@
-import { cached } from '../cache.ts';
+import { cached } from '../../model/memo.ts';
 
 /** Go's `time.Location`. Times are seconds since 1970, and offsets seconds east of UTC. */
 export interface Zone {

@@ -3,7 +3,7 @@ import { sortedKeys } from '../../model/bytes.ts';
 import { FathomError } from '../../model/errors.ts';
 import { formatFloat } from '../../model/format-float.ts';
 import type { HelmProfile } from '../../model/profile.ts';
-import { GoMap, GoStruct, Int, type List, type Value } from '../../model/value.ts';
+import { GoMap, GoStruct, Int, isNil, type List, type Value } from '../../model/value.ts';
 import { EncodeError, Trail } from '../../yaml/encoding.ts';
 import { formatTime } from '../time/format-time.ts';
 import type { Instant } from '../time/instant.ts';
@@ -21,9 +21,6 @@ const quote = (text: string): string =>
   `"${text.replace(/[^ !#-[\]-~\x80-\uffff]/g, (character) => (character === '\x7f' ? '\\u007f' : JSON.stringify(character).slice(1, -1)))}"`;
 
 const formatKey = (key: string): string => (/^[\w-]+$/.test(key) ? key : quote(key));
-
-const isNil = (value: Value): boolean =>
-  value === null || ((value instanceof GoMap || Array.isArray(value)) && value.isNil === true);
 
 /** A struct that has a text form, such as a time, is written as that. */
 function textOf(value: GoStruct): string | undefined {

@@ -1,4 +1,4 @@
-import type { FunctionTable, TemplateFunction, TraceRule } from '../../model/function.ts';
+import { type FunctionTable, joinTables, type TraceRule } from '../../model/function.ts';
 import { choiceRules } from './choices.ts';
 import { collectionRules } from './collections.ts';
 import { serializationRules } from './serialization.ts';
@@ -13,7 +13,7 @@ const RULES: Readonly<Record<string, TraceRule>> = {
 
 /** Gives the functions that move data their finer rules. `mustX` moves data as `x` does. */
 export function withTraceRules(functions: FunctionTable): FunctionTable {
-  const ruled: Record<string, TemplateFunction> = { ...functions };
+  const ruled = joinTables(functions);
   for (const [name, rule] of Object.entries(RULES)) {
     for (const variant of [name, `must${name[0]!.toUpperCase()}${name.slice(1)}`]) {
       if (Object.hasOwn(functions, variant)) ruled[variant] = { rule, ...functions[variant]! };
