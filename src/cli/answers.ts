@@ -57,12 +57,21 @@ export function askEach<Answer>(
   return { answers, failures };
 }
 
-export function printFailures(target: Pick<Target, 'kind'>, failures: readonly Failure[]): ExitStatus {
-  for (const { id, problem } of failures) printProblem(problem, target.kind === 'chart' ? undefined : id);
+export function printFailures(
+  target: Pick<Target, 'kind'>,
+  failures: readonly Failure[],
+  options: Invocation['options'],
+): ExitStatus {
+  for (const { id, problem } of failures) printProblem(problem, options, target.kind === 'chart' ? undefined : id);
   return failures.length > 0 ? 2 : 0;
 }
 
-export function printJson(target: Target, { answers, failures }: Answers<unknown>, more: object = {}): ExitStatus {
+export function printJson(
+  target: Target,
+  { options }: Invocation,
+  { answers, failures }: Answers<unknown>,
+  more: object = {},
+): ExitStatus {
   const failed = failures.map(({ id, problem }) => ({ id, ...problem }));
   writeTo(
     1,
@@ -72,7 +81,7 @@ export function printJson(target: Target, { answers, failures }: Answers<unknown
       ...(failed.length > 0 && { failures: failed }),
     }),
   );
-  return printFailures(target, failures);
+  return printFailures(target, failures, options);
 }
 
 /** Each release's text, under its name where the target is more than one chart. */
@@ -88,5 +97,5 @@ export function printEach<Answer>(
     ({ id, answer }) => (target.kind === 'chart' ? '' : heading(printable(id), style)) + toText(answer, style),
   );
   writeTo(1, texts.join('\n'));
-  return printFailures(target, failures);
+  return printFailures(target, failures, options);
 }

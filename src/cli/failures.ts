@@ -3,18 +3,19 @@ import { SHOWN_SECRETS } from '../explain/secrets/secrets.ts';
 import { writeTo } from '../host/write.ts';
 import { FathomError } from '../model/errors.ts';
 import { problemText } from '../report/problem.ts';
+import type { Arguments } from './parse-arguments.ts';
 import { terminalStyle } from './terminal.ts';
 
-export function printProblem(problem: Problem, release?: string): void {
-  writeTo(2, problemText(problem, terminalStyle('stderr'), release));
+export function printProblem(problem: Problem, options: Arguments['options'], release?: string): void {
+  writeTo(2, problemText(problem, terminalStyle('stderr', options), release));
 }
 
 export const describeLoadFailure = (error: FathomError, showSecrets: boolean): Problem =>
   describeFailure(error, showSecrets ? { merged: undefined, secrets: SHOWN_SECRETS } : undefined);
 
 /** For what stops a whole command. */
-export function printFailure(error: unknown, showSecrets = false): void {
-  if (error instanceof FathomError) printProblem(describeLoadFailure(error, showSecrets));
+export function printFailure(error: unknown, options: Arguments['options']): void {
+  if (error instanceof FathomError) printProblem(describeLoadFailure(error, options.showSecrets === true), options);
   else if (process.env.FATHOM_DEBUG) writeTo(2, `${error instanceof Error ? error.stack : error}\n`);
   else {
     const message = `internal error: ${error instanceof Error ? error.message : error}`;
@@ -24,6 +25,7 @@ export function printFailure(error: unknown, showSecrets = false): void {
           hint: 'This is a bug in Fathom. Please report it, with the output under FATHOM_DEBUG=1.',
         }),
       ),
+      options,
     );
   }
 }

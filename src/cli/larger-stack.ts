@@ -3,8 +3,7 @@ import { runAgain } from '../host/restart.ts';
 import { hasWrittenOutput } from '../host/write.ts';
 import type { FullStack } from '../model/limits.ts';
 import type { Invocation } from './command.ts';
-import { SIDE_FLAGS } from './flags.ts';
-import { parseArguments } from './parse-arguments.ts';
+import { parseBothSides } from './parse-arguments.ts';
 import { canReadAgain, stdinOf } from './second-read.ts';
 
 /** Just under the 8 MiB that Linux and macOS give a process. */
@@ -12,10 +11,7 @@ const STACK_KIBIBYTES = 7000;
 
 /** Runs the whole command line again where that is safe, and gives its exit status. */
 export function runWithLargerStack({ failure }: FullStack, { words, flags, host }: Invocation): number {
-  const bothSides = parseArguments(
-    words.filter((word) => !SIDE_FLAGS.includes(word)),
-    flags,
-  );
+  const bothSides = parseBothSides(words, flags);
   const inputs = [undefined, ...bothSides.positionals].map((target) => ({ ...bothSides.options, target }));
   if (hasWrittenOutput() || !inputs.every((options) => canReadAgain(options, host))) throw failure;
   const input = inputs.map((options) => stdinOf(options, host)).find(Boolean);

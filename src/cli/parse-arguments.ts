@@ -1,6 +1,6 @@
 import { FathomError } from '../model/errors.ts';
 import { didYouMean } from '../model/spelling.ts';
-import type { Flag } from './flags.ts';
+import { type Flag, SIDE_FLAGS } from './flags.ts';
 
 export type OptionValue = string | boolean | string[];
 
@@ -78,3 +78,10 @@ export function parseArguments(words: readonly string[], flags: readonly Flag[])
   }
   return { positionals, options };
 }
+
+/** The whole command line, with the other side of a diff as if it were part of the first. */
+export const parseBothSides = (words: readonly string[], flags: readonly Flag[]): Arguments =>
+  parseArguments(
+    words.filter((word) => !SIDE_FLAGS.includes(word)),
+    flags,
+  );

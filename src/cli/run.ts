@@ -1,13 +1,14 @@
 import manifest from '../../package.json' with { type: 'json' };
 import { localHost } from '../host/host.ts';
 import { ClosedPipe, writeTo } from '../host/write.ts';
-import { FathomError } from '../model/errors.ts';
+import { FathomError, unlessRefused } from '../model/errors.ts';
 import { awaitFullStack, FullStack, setLimits } from '../model/limits.ts';
 import { didYouMean } from '../model/spelling.ts';
 import type { Command, ExitStatus, Invocation } from './command.ts';
 import { COMMANDS } from './commands.ts';
+import type { Flag } from './flags.ts';
 import { commandHelp, overview } from './help.ts';
-import { parseArguments } from './parse-arguments.ts';
+import { type Arguments, parseArguments, parseBothSides } from './parse-arguments.ts';
 
 const ALIASES = new Map([
   ['dep', 'dependency'],
@@ -26,10 +27,16 @@ export async function run(words: readonly string[]): Promise<number> {
   } catch (error) {
     if (error instanceof ClosedPipe) return 0;
     const { printFailure } = await import('./failures.ts');
-    printFailure(error, words.includes('--show-secrets'));
+    printFailure(error, optionsOf(words));
     return 2;
   }
 }
+
+const flagsOf = ({ flags, shared }: Command): Flag[] => [HELP, ...flags, ...shared.flatMap((group) => group.flags)];
+
+/** For printing an error. A command line that cannot be read has none. */
+const optionsOf = (words: readonly string[]): Arguments['options'] =>
+  unlessRefused(() => parseBothSides(words, flagsOf(findCommand(words))).options, {});
 
 async function dispatch(words: readonly string[]): Promise<number> {
   const [first = 'help'] = words;
@@ -40,7 +47,7 @@ async function dispatch(words: readonly string[]): Promise<number> {
   const command = findCommand(words);
   const rest = words.slice(command.name.split(' ').length);
   const stop = rest.findIndex((word) => command.stopsAt?.includes(word));
-  const flags = [HELP, ...command.flags, ...command.shared.flatMap((group) => group.flags)];
+  const flags = flagsOf(command);
   const parsed = parseArguments(stop < 0 ? rest : rest.slice(0, stop), flags);
   if (parsed.options.help) return print(commandHelp(command));
   // Run as a plugin, Helm takes --debug for itself.

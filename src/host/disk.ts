@@ -14,7 +14,7 @@ const REASONS: Readonly<Record<string, string>> = {
   ELOOP: 'its links form a loop',
 };
 /** What `<(command)` names gives its bytes only once. */
-const PIPE = /^\/(?:dev|proc\/self)\/(?:fd\/|stdin$)/;
+export const isDescriptor = (path: string): boolean => /^\/(?:dev|proc\/self)\/(?:fd\/|stdin$)/.test(path);
 const NOTHING_THERE = new Set(['ENOTDIR', 'ELOOP', 'ENAMETOOLONG']);
 
 const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? '';
@@ -57,7 +57,7 @@ export function diskFileSystem(workingFolder = process.cwd()): FileSystem {
   return {
     workingFolder,
     read: explained((path) =>
-      PIPE.test(path) ? remembered(pipes, path, () => readFileSync(path)) : readFileSync(path),
+      isDescriptor(path) ? remembered(pipes, path, () => readFileSync(path)) : readFileSync(path),
     ),
     kindOf: explained(statKind),
     list: explained(listFolder),

@@ -104,13 +104,15 @@ export async function serveTasks<Data, Result>(
   for (const task of claimTasks(share)) parentPort!.postMessage([task, perform(task)]);
 }
 
-/** Starts a worker for one question. `argv` is the command line that makes it call `answerParent`. */
-export function askWorker<Answer>(argv: readonly string[], question: unknown): Promise<Answer> {
+/** Starts a worker for one question, and ends it on `signal`. `argv` is the command line that makes it call `answerParent`. */
+export function askWorker<Answer>(argv: readonly string[], question: unknown, signal?: AbortSignal): Promise<Answer> {
   return new Promise((resolve, reject) => {
-    new Worker(entryScript(), { argv: [...argv], workerData: question, resourceLimits: RESOURCE_LIMITS })
+    signal?.throwIfAborted();
+    const worker = new Worker(entryScript(), { argv: [...argv], workerData: question, resourceLimits: RESOURCE_LIMITS })
       .on('message', resolve)
-      .on('error', reject)
-      .unref();
+      .on('error', reject);
+    worker.unref();
+    signal?.addEventListener('abort', () => worker.terminate().then(() => reject(signal.reason)));
   });
 }
 

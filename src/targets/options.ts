@@ -33,7 +33,6 @@ export interface TargetOptions extends Loading, Omit<Access, 'isLoginWithheld'> 
   readonly postRenderer?: string;
   readonly postRendererArgs?: readonly string[];
   readonly beforePostRenderer?: boolean;
-  readonly outputDir?: string;
 
   readonly version?: string;
   readonly devel?: boolean;

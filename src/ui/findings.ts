@@ -24,8 +24,12 @@ export const findingsOf = async ({ options, showSecrets }: LintJob, host: Host):
   (await lint(options, host, { level: 'info', showSecrets })).findings;
 
 /** `argv` is the command line that makes a worker call `serveFindings`. */
-export async function findingsFromWorker(argv: readonly string[], job: LintJob): Promise<readonly Finding[]> {
-  const outcome = await askWorker<Outcome>(argv, { ...job, options: { ...job.options, world: undefined } });
+export async function findingsFromWorker(
+  argv: readonly string[],
+  job: LintJob,
+  signal?: AbortSignal,
+): Promise<readonly Finding[]> {
+  const outcome = await askWorker<Outcome>(argv, { ...job, options: { ...job.options, world: undefined } }, signal);
   if ('failure' in outcome) throw new FathomError(outcome.failure);
   return outcome.findings;
 }

@@ -98,13 +98,16 @@ export async function serve(session: Session, assets: PageAssets, port: number):
       listeners.add(response.on('close', () => listeners.delete(response)));
     } else if (request.method === 'POST' && Object.hasOwn(FIELDS, route)) {
       const { question, held } = await readQuestion(request, route as Topic);
-      const reply = await session.reply(route as Topic, question, held);
+      const waiting = new AbortController();
+      response.on('close', () => waiting.abort());
+      const reply = await session.reply(route as Topic, question, held, waiting.signal);
       start('application/json').end(reply);
     } else throw new Refusal(404, 'There is nothing here.');
   }
 
   const server = createServer((request, response) =>
     respond(request, response).catch((error: unknown) => {
+      if (response.closed) return;
       if (!(error instanceof Refusal) && process.env.FATHOM_DEBUG) console.error(error);
       // A bug's message has not been masked.
       const { status, message } =

@@ -24,10 +24,10 @@ export interface SessionOptions {
   readonly showSecrets?: boolean;
   readonly isReadOnly?: boolean;
   /** Lints one release on another thread. Without it, the whole target is linted once. */
-  readonly lintAside?: (job: LintJob) => Promise<readonly Finding[]>;
+  readonly lintAside?: (job: LintJob, signal?: AbortSignal) => Promise<readonly Finding[]>;
 }
 
-type Answerers = { [T in Topic]: (question: Question<T>, texts: Texts) => Promise<Answer<T>> };
+type Answerers = { [T in Topic]: (question: Question<T>, texts: Texts, signal?: AbortSignal) => Promise<Answer<T>> };
 
 const MOST_TEXTS = 5000;
 
@@ -90,12 +90,17 @@ export class Session {
     }
   }
 
-  /** The reply as JSON. `held` are the texts that the page has already. */
-  async reply<T extends Topic>(topic: T, question: Question<T>, held: readonly TextId[] = []): Promise<string> {
+  /** The reply as JSON. `held` are the texts that the page has already; `signal` says that it has stopped waiting. */
+  async reply<T extends Topic>(
+    topic: T,
+    question: Question<T>,
+    held: readonly TextId[] = [],
+    signal?: AbortSignal,
+  ): Promise<string> {
     const texts: Texts = {};
     let reply: Reply<T>;
     try {
-      reply = { answer: await this.#answerers[topic](question, texts), texts };
+      reply = { answer: await this.#answerers[topic](question, texts, signal), texts };
       for (const id of held) delete texts[id];
     } catch (error) {
       if (!(error instanceof FathomError)) throw error;
@@ -118,7 +123,7 @@ export class Session {
       return keyDetail(analysis, key, (await this.#current.locate(release)).target, this.#analysisOptions());
     },
     line: async ({ release, document, line }) => lineDetail(await this.#analysis(release), document, line),
-    findings: async ({ release }) => {
+    findings: async ({ release }, _, signal) => {
       await this.#analysis(release);
       const workspace = this.#current;
       const { options, id, target } = await workspace.locate(release);
@@ -130,7 +135,7 @@ export class Session {
         stdin: this.#stdin,
         edits: [...this.#edits.values()].map(({ path, text }) => ({ path, text })),
       };
-      if (lintAside) return lintAside(job);
+      if (lintAside) return lintAside(job, signal);
       const all = await remembered(this.#findings, target, () => findingsOf({ ...job, options }, workspace.host));
       return all.filter(({ releases }) => releases.length === 0 || releases.includes(id));
     },

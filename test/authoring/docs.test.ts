@@ -1,6 +1,9 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { loadChart } from '../../src/chart/load.ts';
+import { packChart } from '../../src/chart/pack.ts';
+import { diskFileSystem } from '../../src/host/disk.ts';
 import { fathom, folderWith } from '../support/cli.ts';
 
 const CHART = join(import.meta.dirname, 'chart');
@@ -53,4 +56,15 @@ test('markers that are shown as code are left alone', () => {
   fathom(folder, ['docs']);
   const table = fathom(folder, ['docs', '--print']).stdout;
   expect(readFileSync(join(folder, 'README.md'), 'utf8')).toBe(`${prose}${start}\n\n${table}\n${end}\n`);
+});
+
+test.each(['docs', 'schema'])('%s prints the same for a packed chart, and writes nothing into one', (command) => {
+  const files = diskFileSystem();
+  const folder = folderWith({});
+  writeFileSync(join(folder, 'chart.tgz'), packChart(files, loadChart(files, CHART)));
+  expect(fathom(folder, [command, 'chart.tgz', '--print'])).toEqual(fathom(CHART, [command, '--print']));
+  expect(fathom(folder, [command, 'chart.tgz'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Add --print'),
+  });
 });

@@ -136,3 +136,13 @@ test.each([
   ];
   expect(printed.map((text) => text.includes('\u001b['))).toEqual([hasColor, hasColor]);
 });
+
+test.each([
+  ['template gone --color always', {}, true],
+  ['template chart --set image=x --skip-schema-validation --color=true', {}, true],
+  ['why a chart --set image=x --color never', { FORCE_COLOR: '1' }, false],
+  ['diff chart --vs gone --no-color', { FORCE_COLOR: '1' }, false],
+])('the error of `%s` under %j has colour: %s', (line, env, hasColor) => {
+  const { status, stderr } = fathom(SHOP, line.split(' '), { env });
+  expect([status, stderr.includes('\u001b[')]).toEqual([2, hasColor]);
+});

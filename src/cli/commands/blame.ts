@@ -26,7 +26,7 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
   };
   const target = await loadTarget(targetOptions(invocation), host);
   const all = askEach(target, invocation, (analysis) => blame(analysis, filter));
-  if (format === 'json') return printJson(target, all);
+  if (format === 'json') return printJson(target, invocation, all);
   const answers = all.answers.filter(({ answer }) => answer.lines.some((line) => line.resource !== null));
   if (answers.length + all.failures.length === 0)
     host.notify(

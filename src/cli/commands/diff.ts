@@ -66,6 +66,6 @@ export function printDiff(
         failures.map(({ name, problem }) => `${name}: ${problem.message}`),
       ),
     );
-  for (const { name, problem } of failures) printProblem(problem, name);
+  for (const { name, problem } of failures) printProblem(problem, args.options, name);
   return failures.length > 0 ? 2 : diff.groups.length > 0 ? 1 : 0;
 }

@@ -47,7 +47,7 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
     github: () => lintAnnotations(findings),
   };
   writeTo(1, texts[format]());
-  for (const { id, problem } of failures) printProblem(problem, releases > 1 ? id : undefined);
+  for (const { id, problem } of failures) printProblem(problem, options, releases > 1 ? id : undefined);
   const fails = ({ severity }: Finding) =>
     failOn !== 'never' && SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn);
   return failures.length > 0 ? 2 : findings.some(fails) ? 1 : 0;

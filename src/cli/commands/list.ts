@@ -15,9 +15,9 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
   const releases = listReleases(target, { showSecrets: options.showSecrets === true });
   const failures = failuresOf(target, invocation);
   if (format === 'json')
-    return printJson(target, { answers: releases.map((answer) => ({ id: answer.id, answer })), failures });
+    return printJson(target, invocation, { answers: releases.map((answer) => ({ id: answer.id, answer })), failures });
   const style = terminalStyle('stdout', options);
   const isFleet = target.kind === 'layout' || target.kind === 'argocd';
   writeTo(1, listText(releases, style, isFleet ? fleetGrid(target, style) : undefined));
-  return printFailures(target, failures);
+  return printFailures(target, failures, options);
 }

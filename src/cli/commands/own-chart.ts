@@ -6,15 +6,22 @@ import { FathomError } from '../../model/errors.ts';
 import { DEFAULT_PROFILE } from '../../model/profile.ts';
 import type { Invocation } from '../command.ts';
 
-/** The chart folder that `docs` or `schema` writes into, as a release with nothing but its defaults. */
-export function ownChart({ positionals, host: { files } }: Invocation): {
+/** The chart of `docs` or `schema`, as a release with nothing but its defaults. */
+export function ownChart({ positionals, options, host: { files } }: Invocation): {
+  /** Or the archive, which only `--print` takes. */
   folder: string;
   chart: Chart;
   release: Release;
 } {
   const [name = '.', ...more] = positionals;
   const folder = resolve(files.workingFolder, name);
-  if (more.length > 0 || files.kindOf(join(folder, 'Chart.yaml')) !== 'file') {
+  const isArchive = more.length === 0 && files.kindOf(folder) === 'file' && /\.(?:tgz|tar\.gz)$/.test(name);
+  if (isArchive && !options.print) {
+    throw new FathomError(`${name} is packed, so it has no file to write or check`, {
+      hint: "Add --print, or name the chart's folder.",
+    });
+  }
+  if (!isArchive && (more.length > 0 || files.kindOf(join(folder, 'Chart.yaml')) !== 'file')) {
     throw new FathomError(`expected one folder with a Chart.yaml, but got: ${positionals.join(' ') || '.'}`);
   }
   const chart = loadChart(files, folder);

@@ -1,26 +1,30 @@
 import { join } from 'node:path';
 import { schemaOf } from '../../authoring/schema.ts';
-import type { Release } from '../../chart/release.ts';
+import type { Chart } from '../../chart/chart.ts';
 import { writeFileAtomically, writeTo } from '../../host/write.ts';
 import { FathomError } from '../../model/errors.ts';
 import type { FileSystem } from '../../model/file-system.ts';
 import { displayPath, readSource } from '../../model/read-source.ts';
+import type { Source } from '../../model/source.ts';
 import { jsonText } from '../../report/text.ts';
 import { readValuesFile } from '../../values/read-layer.ts';
 import type { ExitStatus, Invocation } from '../command.ts';
 import { ownChart } from './own-chart.ts';
 
 /** By chart-testing's convention, the values that the chart's authors test it with. */
-function testValues(files: FileSystem, folder: string, { settings }: Release) {
-  const entries = files.kindOf(folder) === 'directory' ? files.list(folder) : [];
-  return entries
+function testValues(files: FileSystem, folder: string, chart: Chart): Source[] {
+  // A folder's .helmignore often leaves them out of the chart.
+  if (files.kindOf(join(folder, 'ci')) !== 'directory')
+    return chart.files.filter(({ name }) => /^ci\/[^/]+\.ya?ml$/.test(name)).map(({ source }) => source);
+  return files
+    .list(join(folder, 'ci'))
     .filter(({ name, kind }) => kind === 'file' && /\.ya?ml$/.test(name))
-    .map(({ name }) => readValuesFile(readSource(files, join(folder, name)), settings.profile));
+    .map(({ name }) => readSource(files, join(folder, 'ci', name)));
 }
 
 export async function run(invocation: Invocation): Promise<ExitStatus> {
   const { options, host } = invocation;
-  const { folder, release } = ownChart(invocation);
+  const { folder, chart, release } = ownChart(invocation);
   const path = join(folder, 'values.schema.json');
   const name = displayPath(host.files, path);
   if (host.files.kindOf(path) && !options.force && !options.print) {
@@ -31,7 +35,7 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
   const text = jsonText(
     schemaOf(release, {
       isStrict: options.strict === true,
-      examples: testValues(host.files, join(folder, 'ci'), release),
+      examples: testValues(host.files, folder, chart).map((source) => readValuesFile(source, release.settings.profile)),
     }),
   );
   if (options.print) writeTo(1, text);

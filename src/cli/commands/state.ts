@@ -59,13 +59,13 @@ export function explainStateKey(target: Target, path: KeyPath, format: string, i
     const answers = all.flatMap(({ releases, key, isSet, value, chain }) =>
       releases.map((release) => ({ id: release.id, answer: { ...release, tree: 'state', key, isSet, value, chain } })),
     );
-    return printJson(target, { answers, failures }, { state: all.map(({ releases: _, ...rest }) => rest) });
+    return printJson(target, invocation, { answers, failures }, { state: all.map(({ releases: _, ...rest }) => rest) });
   }
   const relevant = all.filter(({ chain, releases }) => chain.length > 0 || releases.some(isInvolved));
   const style = terminalStyle('stdout', options);
   const layout = { showsAll: options.all === true };
   writeTo(1, (relevant.length > 0 ? relevant : all).map((answer) => stateAnswerText(answer, style, layout)).join('\n'));
-  return printFailures(target, failures);
+  return printFailures(target, failures, options);
 }
 
 export function printStateValues(target: Target, format: string, invocation: Invocation): ExitStatus {
@@ -92,12 +92,12 @@ export function printStateValues(target: Target, format: string, invocation: Inv
       id,
       answer: { release: name, id, helmfile: state?.tree.helmfile },
     }));
-    return printJson(target, { answers, failures }, { state });
+    return printJson(target, invocation, { answers, failures }, { state });
   }
   const style = terminalStyle('stdout', options);
   for (const { helmfile, values, secrets } of trees) {
     if (trees.length > 1) writeTo(1, `---\n# Helmfile: ${printable(helmfile)}\n`);
     writeTo(1, valuesText(valuesLines(values, secrets), options.origins !== false, style));
   }
-  return printFailures(target, failures);
+  return printFailures(target, failures, options);
 }

@@ -37,14 +37,18 @@ export async function printRenderFailures(
     untraced.kind === 'chart'
       ? untraced
       : await loadTarget({ ...targetOptions(invocation), runsPostRenderers: true }, quiet);
-  return printFailures(target, [
-    ...failuresOf(target, invocation),
-    ...failed.map(({ release, error }) => {
-      // A limit's message quotes no value, and a second run would only take as long again.
-      if (error instanceof LimitError)
-        return { id: release.id, problem: describeLoadFailure(error, invocation.options.showSecrets === true) };
-      const analysis = analyze(target.releases.find(({ id }) => id === release.id) ?? release, invocation);
-      return { id: release.id, problem: describeFailure(analysis.failure ?? error, analysis) };
-    }),
-  ]);
+  return printFailures(
+    target,
+    [
+      ...failuresOf(target, invocation),
+      ...failed.map(({ release, error }) => {
+        // A limit's message quotes no value, and a second run would only take as long again.
+        if (error instanceof LimitError)
+          return { id: release.id, problem: describeLoadFailure(error, invocation.options.showSecrets === true) };
+        const analysis = analyze(target.releases.find(({ id }) => id === release.id) ?? release, invocation);
+        return { id: release.id, problem: describeFailure(analysis.failure ?? error, analysis) };
+      }),
+    ],
+    invocation.options,
+  );
 }

@@ -32,7 +32,7 @@ async function writeReport(invocation: Invocation, assets: PageAssets, file: str
   const { html, failures } = await staticReport(session, assets);
   writeFileAtomically(resolve(host.files.workingFolder, file), html);
   host.notify(`Wrote ${file} (${Math.ceil(html.length / 1024)} KB)`);
-  for (const { id, problem } of failures) printProblem(problem, id);
+  for (const { id, problem } of failures) printProblem(problem, options, id);
   return failures.length > 0 ? 2 : 0;
 }
 
@@ -50,7 +50,10 @@ async function explore(invocation: Invocation, assets: PageAssets): Promise<Exit
   const session = new Session(
     targetOptions(invocation),
     { ...host, files: watcher.files },
-    { showSecrets: options.showSecrets === true, lintAside: (job) => findingsFromWorker(LINT_WORKER_ARGV, job) },
+    {
+      showSecrets: options.showSecrets === true,
+      lintAside: (job, signal) => findingsFromWorker(LINT_WORKER_ARGV, job, signal),
+    },
   );
   await session.load();
   explorer = await serve(session, assets, Number(port));

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { isatty } from 'node:tty';
 import { parseIgnored } from '../../explain/diff/ignore.ts';
@@ -16,21 +15,15 @@ import { plural } from '../../report/text.ts';
 import { loadTarget } from '../../targets/load.ts';
 import type { Invocation } from '../command.ts';
 import { printProblem } from '../failures.ts';
+import { pipeAmong } from '../second-read.ts';
 import { dryRunMode } from '../target-options.ts';
 import { terminalStyle } from '../terminal.ts';
 import { liveOptions, notifyOfState } from './diff-live.ts';
 import { helmArguments } from './helm-arguments.ts';
 
 /** Helm would find a pipe empty after Fathom has read it, and deploy without those values. */
-function refusePipes({ values = [], setFile = [] }: LiveOptions, { files }: Host): void {
-  const paths = [
-    ...values,
-    ...setFile.flatMap((argument) => argument.split(',').map((pair) => pair.replace(/^[^=]*=/, ''))),
-  ];
-  const pipe = paths.find(
-    (path) =>
-      path === '/dev/stdin' || (path !== '/dev/null' && files.kindOf(resolve(files.workingFolder, path)) === 'other'),
-  );
+function refusePipes(options: LiveOptions, host: Host): void {
+  const pipe = pipeAmong(options, host);
   if (pipe) {
     throw new FathomError(`${pipe} can be read only once, and both Fathom and Helm need it`, {
       hint: 'Use a file, or pipe it in and write - for its name.',
@@ -86,7 +79,7 @@ export async function run(invocation: Invocation): Promise<number> {
 
   const showSecrets = flags.showSecrets === true;
   const diff = diffLive(target, deployments, { showSecrets, ignored });
-  for (const { problem } of diff.failures) printProblem(problem);
+  for (const { problem } of diff.failures) printProblem(problem, flags);
   if (diff.failures.length > 0) return stop('the chart does not render.', 2);
   const { findings } = await lint(options, host, {
     showSecrets,

@@ -21,6 +21,7 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
   if (format === 'json')
     writeTo(1, jsonText({ ...result, failures: failures.map(({ id, problem }) => ({ id, ...problem })) }));
   else if (releases > 0 || failures.length === 0) writeTo(1, validationText(result, terminalStyle('stdout', options)));
-  for (const { id, problem } of failures) printProblem(problem, releases + failures.length > 1 ? id : undefined);
+  for (const { id, problem } of failures)
+    printProblem(problem, options, releases + failures.length > 1 ? id : undefined);
   return failures.length > 0 ? 2 : errors.length > 0 ? 1 : 0;
 }

@@ -28,7 +28,7 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
         }
       );
     });
-    return printJson(target, answers);
+    return printJson(target, invocation, answers);
   }
   const answers = askEach(target, invocation, (analysis) => {
     const values = valuesOf(analysis);

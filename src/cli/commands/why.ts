@@ -34,11 +34,11 @@ async function explainKey(invocation: Invocation): Promise<ExitStatus> {
   // The releases of a helmfile have different charts, and most know nothing of the key.
   const involved = all.answers.filter(({ answer }) => answer.chain.length + answer.reaches.length > 0);
   const answers = target.states && format === 'text' && involved.length > 0 ? { ...all, answers: involved } : all;
-  if (format === 'json') return printJson(target, answers);
+  if (format === 'json') return printJson(target, invocation, answers);
   if (answers.answers.length > 1 && answers.answers.every(({ answer }) => answer.cluster) && !invocation.options.all) {
     const all = answers.answers.map(({ answer }) => answer);
     writeTo(1, fleetKeyText(all, terminalStyle('stdout', invocation.options)));
-    return printFailures(target, answers.failures);
+    return printFailures(target, answers.failures, invocation.options);
   }
   return printEach(target, answers, invocation, (answer, style) =>
     keyAnswerText(answer, style, { showsAll: invocation.options.all === true }),
@@ -54,7 +54,7 @@ async function explainField(invocation: Invocation, field: string): Promise<Exit
     ({ answer }) => answer.isPresent || answer.isResourcePresent || answer.reasons.length > 0,
   );
   const answers = involved.length > 0 ? { ...all, answers: involved } : all;
-  if (format === 'json') return printJson(target, answers);
+  if (format === 'json') return printJson(target, invocation, answers);
   return printEach(target, answers, invocation, (answer, style) =>
     fieldAnswerText(answer, style, { showsAll: invocation.options.all === true }),
   );

@@ -19,14 +19,14 @@ const report = packed && unpack(packed);
 
 const failed = (message: string, hint: string) => ({ problem: { message, hint, notes: [] } });
 
-export async function ask<T extends Topic>(topic: T, question: Question<T>): Promise<Reply<T>> {
+export async function ask<T extends Topic>(topic: T, question: Question<T>, signal?: AbortSignal): Promise<Reply<T>> {
   if (report) {
     const reply = (await report)[`${topic} ${JSON.stringify(question)}`] as Reply<T> | undefined;
     return reply ?? failed('This answer is not in the report.', 'Run `fathom ui` on the target to ask anything.');
   }
   try {
     const body = JSON.stringify({ question, held: Object.keys(texts).map(Number) });
-    const response = await fetch(topic, { method: 'POST', body });
+    const response = await fetch(topic, { method: 'POST', body, signal });
     if (!response.ok) return failed('The server refused the question.', await response.text());
     const reply: Reply<T> = await response.json();
     if ('answer' in reply) Object.assign(texts, reply.texts);
@@ -54,13 +54,14 @@ export function useAnswer<T extends Topic>(
   const [last, setLast] = useState<{ reply: Reply<T>; asked: string; version: unknown }>();
   useEffect(() => {
     if (!question) return setLast(undefined);
-    let isCurrent = true;
+    // The server then stops linting what has since been edited, which would slow the next render.
+    const waiting = new AbortController();
     const timer = setTimeout(async () => {
-      const reply = await ask(topic, question);
-      if (isCurrent) setLast({ reply, asked, version });
+      const reply = await ask(topic, question, waiting.signal);
+      if (!waiting.signal.aborted) setLast({ reply, asked, version });
     }, delay);
     return () => {
-      isCurrent = false;
+      waiting.abort();
       clearTimeout(timer);
     };
   }, [asked, version]);
