@@ -11,7 +11,9 @@ import type { Config } from '../targets/config.ts';
 import { loadTarget } from '../targets/load.ts';
 import type { TargetOptions } from '../targets/options.ts';
 import type { Target } from '../targets/target.ts';
+import { asFailure } from '../targets/target.ts';
 import { atOriginal } from './copies.ts';
+import { environmentsInstead, lintEach } from './environments.ts';
 import { type Draft, type Finding, isSilenced, SEVERITIES, type Severity, toFinding } from './finding.ts';
 import { NoEffect, type Removable } from './no-effect.ts';
 import type { Rule, Scope, Survey } from './rule.ts';
@@ -63,7 +65,15 @@ export async function lint(
 ): Promise<LintResult> {
   const world = loaded?.world ?? fixedWorld();
   const options = { ...targetOptions, world, acceptsAllOff: true };
-  const target = loaded?.target ?? (await loadTarget(options, host));
+  const target = loaded?.target ?? (await loadTarget(options, host).catch(asFailure));
+  const environments = !loaded && environmentsInstead(target);
+  if (environments) {
+    const all = await lintEach(environments, host, (environment, quieter) =>
+      lint({ ...targetOptions, environment }, quieter, { level, forAuthors, showSecrets }),
+    );
+    return { ...all, findings: inOrder(all.findings) };
+  }
+  if (target instanceof FathomError) throw target;
   const levels = levelsOf(target.config, forAuthors);
   const isReported = ({ severity }: { severity: Severity }) =>
     SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(level);

@@ -1,7 +1,7 @@
 import type { ReadLayer } from '../chart/merged-values.ts';
 import type { Release } from '../chart/release.ts';
 import type { StateTree } from '../chart/state.ts';
-import type { FathomError } from '../model/errors.ts';
+import { FathomError } from '../model/errors.ts';
 import type { Place } from '../model/source.ts';
 import type { Config } from './config.ts';
 
@@ -45,5 +45,11 @@ export interface ReleaseFailure extends ReleaseIdentity {
 /** For an error from loading, the values that had been read by then, so that the secrets among them can be masked. */
 export const layersBehind = new WeakMap<FathomError, readonly ReadLayer[]>();
 
-/** For the failure of a helmfile that was given no environment and has no default one: those that it has. */
+/** For the failure of a helmfile that was given no environment: those that it declares, with `default` last. */
 export const environmentsToChoose = new WeakMap<FathomError, readonly string[]>();
+
+/** Lets bugs pass, so that only bad input becomes a release's failure. */
+export function asFailure(error: unknown): FathomError {
+  if (error instanceof FathomError) return error;
+  throw error;
+}

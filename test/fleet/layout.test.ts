@@ -24,6 +24,7 @@ CLUSTER  APP   VALUE  FIELDS  SET BY
 prod     shop  6      1       helm-overrides/prod/shop/custom-values.yaml:1
 staging  shop  1      1       helm-templates/shop/values.yaml:1 (default)
 `);
+  expect(example('why', 'replicas', 'argocd', '--app', 'shop').stdout).toMatch(/^prod +shop +6 .*\nstaging +shop +1 /m);
 });
 
 test("the example's layout and its Applications give the same documents", () => {

@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { project } from '../support/helmfiles.ts';
 
 function newKey() {
@@ -35,14 +35,14 @@ second: document
   json: '{"text": "hidden", "numbers": [1, 0.5, 12345678], "flags": {"on": true}, "nothing": null, "open_unencrypted": {"n": 2.5}}',
 };
 
-function encrypted(format, flags = [], recipients = ['--age', KEY.recipient]) {
+function encrypted(format, flags = [], recipients = ['--age', KEY.recipient], variables = {}) {
   const name = `secret.${format}`;
   const { folder, run } = project({ [name]: PLAIN[format] }, { SOPS_AGE_KEY: KEY.secret });
   const sops = (args, key = KEY) =>
     spawnSync('sops', args, {
       cwd: folder,
       encoding: 'utf8',
-      env: { ...process.env, SOPS_AGE_KEY: key.secret, XDG_CONFIG_HOME: folder },
+      env: { ...process.env, SOPS_AGE_KEY: key.secret, XDG_CONFIG_HOME: folder, ...variables },
     });
   expect(sops(['encrypt', '--in-place', ...recipients, ...flags, name]).stderr).toBe('');
   const path = join(folder, name);
@@ -138,4 +138,27 @@ test('what needs more than an age key goes to the sops on PATH', () => {
   );
   expect(ours().stderr).toContain('cannot decrypt secret.yaml: sops ended with status');
   expect(ours({ ...both, PATH: '' }).stderr).toContain('cannot run sops: it is not installed');
+});
+
+test.for(['yaml', 'json'])('a %s file for a PGP key goes to sops, and so to gpg', (format) => {
+  const keyring = () => {
+    const env = { GNUPGHOME: project({}).folder };
+    onTestFinished(() => void spawnSync('gpgconf', ['--kill', 'gpg-agent'], { env: { ...process.env, ...env } }));
+    return env;
+  };
+  const own = keyring();
+  const gpg = (...args) =>
+    execFileSync('gpg', ['--batch', ...args], { encoding: 'utf8', stdio: 'pipe', env: { ...process.env, ...own } });
+  gpg('--passphrase', '', '--quick-generate-key', 'test@example.com', 'future-default', 'default', 'never');
+  const fingerprint = /^fpr:+(\w+)/m.exec(gpg('--list-keys', '--with-colons'))[1];
+  const file = encrypted(format, [], ['--pgp', fingerprint], own);
+
+  expectSameAsSops(file, own);
+  const { stdout } = file.run(`values chart -f secrets://secret.${format} --origins`, own);
+  expect(stdout).toMatch(/^text: <secret> +# secret\.\w+:2$/m);
+  expect(stdout).not.toContain('hidden');
+  const refused = { status: 2, stdout: '', stderr: expect.stringContaining(`cannot decrypt secret.${format}`) };
+  expect(file.ours(keyring())).toEqual(refused);
+  file.change((text) => text.replace(/(count: |"n": )[\d.]+/, '$14'));
+  expect(file.ours(own)).toEqual({ ...refused, stderr: expect.stringContaining('MAC mismatch') });
 });

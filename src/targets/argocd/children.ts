@@ -6,8 +6,9 @@ import { FathomError } from '../../model/errors.ts';
 import { remembered } from '../../model/memo.ts';
 import { layerText } from '../../values/layer-text.ts';
 import { encodeJson } from '../../yaml/json.ts';
-import { asFailure, notLoaded } from '../fleet/fleet.ts';
+import { notLoaded } from '../fleet/fleet.ts';
 import type { Loading } from '../options.ts';
+import { asFailure } from '../target.ts';
 import type { Application, Declaration } from './application.ts';
 import { API_VERSION, readApplications } from './objects.ts';
 

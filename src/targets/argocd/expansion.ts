@@ -5,8 +5,8 @@ import { valueAt } from '../../values/key-path.ts';
 import { encodeJson } from '../../yaml/json.ts';
 import { exclusionOf } from '../config.ts';
 import type { Field } from '../field.ts';
-import { asFailure } from '../fleet/fleet.ts';
 import {
+  asFailure,
   type InactiveRelease,
   layersBehind,
   type ReleaseFailure,

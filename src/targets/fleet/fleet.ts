@@ -133,9 +133,3 @@ export class Fleet {
 export function notLoaded(): never {
   throw new Error('a target that is only listed has no charts');
 }
-
-/** Lets bugs pass, so that only bad input becomes a release's failure. */
-export function asFailure(error: unknown): FathomError {
-  if (error instanceof FathomError) return error;
-  throw error;
-}

@@ -3,7 +3,7 @@ import { readManifests, splitDocuments } from '../../chart/documents.ts';
 import { FathomError } from '../../model/errors.ts';
 import type { FileSystem } from '../../model/file-system.ts';
 import type { Source } from '../../model/source.ts';
-import { asFailure } from './fleet.ts';
+import { asFailure } from '../target.ts';
 
 export const MANIFEST_FILE = /\.(?:ya?ml|json|jsonnet)$/;
 const SKIP_MARKER = '+argocd:skip-file-rendering';

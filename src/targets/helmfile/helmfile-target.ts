@@ -7,7 +7,13 @@ import { didYouMean } from '../../model/spelling.ts';
 import type { Layer } from '../../values/layer.ts';
 import { fileLayers, setLayers } from '../helm/flag-layers.ts';
 import type { TargetOptions } from '../options.ts';
-import type { InactiveRelease, ReleaseFailure, ReleaseIdentity, Releases } from '../target.ts';
+import {
+  asFailure,
+  type InactiveRelease,
+  type ReleaseFailure,
+  type ReleaseIdentity,
+  type Releases,
+} from '../target.ts';
 import { assemble, settingsOf } from './assemble.ts';
 import { type DeclaredRelease, declaredReleases } from './declared-releases.ts';
 import { discover, flagPath } from './discover.ts';
@@ -106,7 +112,9 @@ async function load(options: TargetOptions, host: Host): Promise<Releases> {
   );
   const isMatch = ({ status }: Entry) =>
     status !== 'unselected' && (status !== 'condition-off' || options.acceptsAllOff === true);
-  if (!entries.some(isMatch) && !options.allowNoMatchingRelease) throw noMatch(loader, helmfiles.length > 0);
+  if (!entries.some(isMatch) && !options.allowNoMatchingRelease) {
+    throw loader.withChoices(noMatch(loader, helmfiles.length > 0));
+  }
 
   const releases: Release[] = [];
   const inactive: InactiveRelease[] = [];
@@ -144,8 +152,7 @@ async function load(options: TargetOptions, host: Host): Promise<Releases> {
           outputFolder: outputDirTemplate && outputFolderOf(outputDirTemplate, release, helmfile),
         });
       } catch (error) {
-        if (!(error instanceof FathomError)) throw error;
-        failures.push({ ...identity, error });
+        failures.push({ ...identity, error: asFailure(error) });
       }
     }
   }

@@ -51,6 +51,7 @@ export class Loader {
   readonly environments = new Set<string>();
   /** Templates run only to see what they read, so nothing is run or decrypted for them. */
   isProbing = false;
+  readonly #isEnvironmentChosen: boolean;
   readonly #sources = new Map<string, Source>();
   readonly #decrypted = new Map<Source, Source>();
   readonly #secrets = new Set<Value>();
@@ -65,7 +66,9 @@ export class Loader {
       kubeContext: options.kubeContext || host.env.HELMFILE_KUBE_CONTEXT,
     };
     this.traced = options.traced ?? true;
-    this.environment = options.environment || host.env.HELMFILE_ENVIRONMENT || 'default';
+    const chosen = options.environment || host.env.HELMFILE_ENVIRONMENT;
+    this.environment = chosen || 'default';
+    this.#isEnvironmentChosen = Boolean(chosen);
   }
 
   read(path: string): Source {
@@ -155,12 +158,18 @@ export class Loader {
     } catch (error) {
       if (!(error instanceof FathomError)) throw error;
       layersBehind.set(error, [...this.layersRead, this.#secretsLayer()]);
-      if (this.environments.size > 0 && this.environment === 'default' && !this.environments.has('default')) {
-        environmentsToChoose.set(error, [...this.environments]);
-        error.notes.push({ message: `no environment is chosen; -e takes ${[...this.environments].join(', ')}` });
-      }
-      throw error;
+      throw this.withChoices(error);
     }
+  }
+
+  /** Where no environment is chosen, a failure may be only for want of one. */
+  withChoices(error: FathomError): FathomError {
+    const others = [...this.environments].filter((name) => name !== 'default');
+    if (this.#isEnvironmentChosen || others.length === 0) return error;
+    const hasDefault = this.environments.has('default');
+    environmentsToChoose.set(error, hasDefault ? [...others, 'default'] : others);
+    if (!hasDefault) error.notes.push({ message: `no environment is chosen; -e takes ${others.join(', ')}` });
+    return error;
   }
 
   #secretsLayer(): ReadLayer {

@@ -6,9 +6,10 @@ import { remembered } from '../../model/memo.ts';
 import type { Source } from '../../model/source.ts';
 import { didYouMean } from '../../model/spelling.ts';
 import { type AppConfig, CONFIG_FILE, exclusionOf } from '../config.ts';
-import { asFailure, type Fleet, notLoaded } from '../fleet/fleet.ts';
+import { type Fleet, notLoaded } from '../fleet/fleet.ts';
 import { filesBelow, isManifest, isMarkedSkipped, MANIFEST_FILE } from '../fleet/raw-manifests.ts';
 import type { ReleaseFailure, Releases } from '../target.ts';
+import { asFailure } from '../target.ts';
 
 /** The app that cluster-wide objects belong to. */
 const MANIFESTS_APP = 'manifests';

@@ -6,8 +6,7 @@ import { SpansBuilder } from '../../../model/spans.ts';
 import { GoMap, type List } from '../../../model/value.ts';
 import { offlineWorld } from '../../../model/world.ts';
 import type { Field } from '../../field.ts';
-import { asFailure } from '../../fleet/fleet.ts';
-import { layersBehind } from '../../target.ts';
+import { asFailure, layersBehind } from '../../target.ts';
 import { setFunctions } from './functions.ts';
 import { treeOf } from './parameters.ts';
 
