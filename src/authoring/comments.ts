@@ -53,26 +53,41 @@ export function namedComments(source: Source): Map<string, KeyComment> {
   return comments;
 }
 
+/** Where the entry before a comment ends. */
+export interface Preceding {
+  readonly end: number;
+  /** Of the innermost block that is still open there. */
+  readonly indent: number;
+  /** It is a key with nothing after it. */
+  readonly isBare: boolean;
+}
+
+const indentOf = (line: string): number => line.search(/\S/);
+
 /**
- * The comment lines that belong to the entry at `offset`, trimmed; `previousEnd` is where the entry before it ends.
- * As in go-yaml, a block that follows that entry or is indented deeper, and ends in a blank line, is its footnote.
+ * How many of the lines after an entry go-yaml takes for its footnote. A run of comments becomes one at the first blank
+ * line, if it touches the entry or stands left of it, and wherever a line at another indentation stands left of it.
  */
-export function linesAbove(source: Source, offset: number, previousEnd: number): string[] {
+function footnoteLength(lines: readonly string[], { indent, isBare }: Preceding): number {
+  const firstBlank = lines.findIndex((line) => line.trim() === '');
+  let start = 0;
+  for (let i = 1; i < lines.length; i++) {
+    const [own, run] = [indentOf(lines[i]!), indentOf(lines[start]!)];
+    const endsAtBlank = i === firstBlank && ((start === 0 && !isBare) || run < indent);
+    if (run < 0 || endsAtBlank || (own >= 0 && own < indent && own !== run)) start = i;
+  }
+  return start;
+}
+
+/** The comment lines that belong to the entry at `offset`, trimmed. The file's first has no `preceding`. */
+export function linesAbove(source: Source, offset: number, preceding: Preceding | undefined): string[] {
   const line = lineOf({ source, offset });
-  const earliest = previousEnd > 0 ? lineOf({ source, offset: previousEnd - 1 }) + 1 : 1;
+  const earliest = preceding ? lineOf({ source, offset: preceding.end - 1 }) + 1 : 1;
   let first = line;
   while (first > earliest && /^\s*(?:#|$)/.test(lineText(source, first - 1))) first--;
-  const lines = Array.from({ length: line - first }, (_, i) => lineText(source, first + i));
-  const indent = lineText(source, line).search(/\S/);
-  const isDeeper = (text = '') => text.search(/\S/) > indent;
-  const isItem = lineText(source, line)[indent] === '-';
-  const endsFootnote = (text: string, i: number) =>
-    text.trim() === ''
-      ? isDeeper(lines[i - 1]) || lines.findIndex((other) => other.trim() === '') === i
-      : isItem && isDeeper(text);
-  const footnote = previousEnd === 0 ? 0 : lines.findLastIndex(endsFootnote) + 1;
-  return lines
-    .slice(footnote)
+  const withOwn = Array.from({ length: line - first + 1 }, (_, i) => lineText(source, first + i));
+  return withOwn
+    .slice(preceding ? footnoteLength(withOwn, preceding) : 0, -1)
     .filter((text) => COMMENT.test(text))
     .map((text) => text.trimStart());
 }

@@ -5,6 +5,7 @@ import { loadChart } from '../../src/chart/load.ts';
 import { packChart } from '../../src/chart/pack.ts';
 import { diskFileSystem } from '../../src/host/disk.ts';
 import { fathom, folderWith } from '../support/cli.ts';
+import { COMMENT_CASES, chartWith } from './comment-cases.ts';
 
 const CHART = join(import.meta.dirname, 'chart');
 
@@ -67,4 +68,10 @@ test.each(['docs', 'schema'])('%s prints the same for a packed chart, and writes
     status: 2,
     stderr: expect.stringContaining('Add --print'),
   });
+});
+
+test.each(COMMENT_CASES)('in %j, b is described as %j', (values, description) => {
+  expect(fathom(folderWith(chartWith(values)), ['docs', '--print']).stdout).toContain(
+    `| b | int | \`1\` | ${description} |`,
+  );
 });

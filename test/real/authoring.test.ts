@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { COMMENT_CASES, chartWith } from '../authoring/comment-cases.ts';
 import { SCHEMA_CASES } from '../authoring/schema-cases.ts';
 import { fathom, folderWith, ROOT } from '../support/cli.ts';
 
@@ -29,4 +30,8 @@ test.each(['helm', 'helm3'])('%s reads a strict schema as we do', (helm) => {
   expect(SCHEMA_CASES.map(([setting]) => [setting, isAccepted(setting)])).toEqual(
     SCHEMA_CASES.map(([setting, verdict]) => [setting, verdict === 'accepted']),
   );
+});
+
+test.each(COMMENT_CASES)('helm-docs describes the b of %j as %j', (values, description) => {
+  expect(helmDocs(folderWith(chartWith(values)))).toContain(`| b | int | \`1\` | ${description} |`);
 });
