@@ -57,6 +57,7 @@ export interface TargetOptions extends Loading, Omit<Access, 'isLoginWithheld'> 
   readonly kubeContext?: string;
   readonly chart?: string;
   readonly args?: string;
+  readonly outputDir?: string;
   readonly outputDirTemplate?: string;
   readonly skipDeps?: boolean;
   readonly skipRefresh?: boolean;
