@@ -10,6 +10,7 @@ export interface KeyComment {
 }
 
 const COMMENT = /^\s*#/;
+const AFTER_LONE_DASH = /^\s*-\s+(#.*)/;
 /** `# -- text`, or the older `# a.key -- text`. */
 const OPENING = /^\s*#\s*(.*)\s+--\s*(.*)$/;
 const TAG = /^\s*#(?: @(default|section) -- |\s+@(notationType)\s+--\s+)(.*)$/;
@@ -82,12 +83,14 @@ function footnoteLength(lines: readonly string[], { indent, isBare }: Preceding)
 /** The comment lines that belong to the entry at `offset`, trimmed. The file's first has no `preceding`. */
 export function linesAbove(source: Source, offset: number, preceding: Preceding | undefined): string[] {
   const line = lineOf({ source, offset });
+  // What stands above a line belongs to the first thing in it.
+  if (/\S/.test(source.text.slice(lineStarts(source)[line - 1], offset).replace('\ufeff', ''))) return [];
   const earliest = preceding ? lineOf({ source, offset: preceding.end - 1 }) + 1 : 1;
   let first = line;
   while (first > earliest && /^\s*(?:#|$)/.test(lineText(source, first - 1))) first--;
   const withOwn = Array.from({ length: line - first + 1 }, (_, i) => lineText(source, first + i));
-  return withOwn
-    .slice(preceding ? footnoteLength(withOwn, preceding) : 0, -1)
-    .filter((text) => COMMENT.test(text))
-    .map((text) => text.trimStart());
+  // At the top, all before the last blank line is about the file.
+  const own = preceding ? footnoteLength(withOwn, preceding) : withOwn.findLastIndex((text) => text.trim() === '') + 1;
+  const afterDash = own === 0 && first > 1 ? (AFTER_LONE_DASH.exec(lineText(source, first - 1)) ?? []).slice(1) : [];
+  return [...afterDash, ...withOwn.slice(own, -1)].filter((text) => COMMENT.test(text)).map((text) => text.trimStart());
 }

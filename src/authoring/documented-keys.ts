@@ -1,4 +1,4 @@
-import { lineOf, lineStarts, type Source } from '../model/source.ts';
+import { lineOf, lineStarts, lineText, type Source } from '../model/source.ts';
 import type { KeyPath } from '../model/value.ts';
 import { locateYamlError } from '../yaml/errors.ts';
 import type { YamlNode } from '../yaml/nodes.ts';
@@ -18,6 +18,8 @@ export interface DocumentedKey {
   readonly children: readonly DocumentedKey[];
 }
 
+/** Only an anchor or a tag can stand between these and the item. */
+const ITEM_DASHES = /^[\s-]*-(?=\s*$|\s+[&!])/;
 const NO_COMMENT: KeyComment = { description: '', type: '', default: '', section: '', notationType: '' };
 
 /** A comment that names the key outranks the one above it, part by part. */
@@ -39,10 +41,24 @@ interface Entry {
 const entriesOf = (node: YamlNode): readonly Entry[] =>
   node.kind === 'mapping' ? node.entries : node.kind === 'sequence' ? node.items.map((value) => ({ value })) : [];
 
-function columnOf({ key, value }: Entry, source: Source): number {
-  const { start } = key ?? value;
-  const before = source.text.slice(lineStarts(source)[lineOf({ source, offset: start }) - 1], start);
-  return key ? before.length : before.lastIndexOf('-');
+/** A list item starts at its dash, which may stand lines above its content. */
+function startOf({ key, value }: Entry, source: Source): number {
+  if (key) return key.start;
+  for (let line = lineOf({ source, offset: value.start }); line > 0; line--) {
+    const start = lineStarts(source)[line - 1]!;
+    const before = lineText(source, line)
+      .slice(0, value.start - start)
+      .replace(/(?:^|\s)#.*/, '');
+    const dashes = ITEM_DASHES.exec(before);
+    if (dashes) return start + dashes[0].length - 1;
+    if (before.trim() !== '') break;
+  }
+  return value.start;
+}
+
+function columnOf(entry: Entry, source: Source): number {
+  const offset = startOf(entry, source);
+  return offset - lineStarts(source)[lineOf({ source, offset }) - 1]!;
 }
 
 function precedingOf(entry: Entry, source: Source): Preceding {
@@ -68,25 +84,17 @@ export function documentedKeys(source: Source | undefined): DocumentedKey[] {
           ? `${name}[${step}]`
           : `${name && `${name}.`}${/[. ]/.test(step) ? `"${step}"` : step}`;
       const previous = entries[i - 1];
-      // The comment above a list item is the item's, not that of its first key.
-      const isOnItemLine =
-        key !== undefined &&
-        i === 0 &&
-        typeof path.at(-1) === 'number' &&
-        source.text.slice(key.start - 2, key.start) === '- ';
-      const lines = isOnItemLine
-        ? []
-        : linesAbove(source, (key ?? value).start, previous ? precedingOf(previous, source) : opening);
+      const start = startOf({ key, value }, source);
+      const lines = linesAbove(source, start, previous ? precedingOf(previous, source) : opening);
       const node = followAlias(value);
-      const afterKey =
-        key && node === value ? { end: key.end, indent: columnOf({ key, value }, source), isBare: true } : undefined;
+      const opened = { end: key?.end ?? start + 1, indent: columnOf({ key, value }, source), isBare: true };
       return {
         name: label,
         path: [...path, step],
         node,
         comment: combined(named.get(label), ownComment(lines)),
         isIgnored: lines.some((line) => line.includes('@ignore')),
-        children: childrenOf(node, label, [...path, step], afterKey),
+        children: childrenOf(node, label, [...path, step], node === value ? opened : undefined),
       };
     });
   };

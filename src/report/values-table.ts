@@ -29,7 +29,9 @@ export function valuesTable(rows: readonly ValuesRow[], reachesOf?: (row: Values
         (row) =>
           `| ${[row.key, row.type, row.default, row.description, ...(reachesOf ? [reachCell(reachesOf(row))] : [])].join(' | ')} |`,
       ),
-    ].join('\n');
+    ]
+      .join('\n')
+      .replaceAll(' \n', '\n');
   const sections = new Map<string, ValuesRow[]>();
   for (const row of rows) if (row.section) remembered(sections, row.section, () => []).push(row);
   if (sections.size === 0) return table(rows);

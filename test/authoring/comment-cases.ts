@@ -8,6 +8,11 @@ export const COMMENT_CASES = [
   ['a:\n  x: 1\n\n  # -- Text\n\nb: 1\n', ''],
   ['a:\n  x: 1\n\n# -- Text\n\nb: 1\n', 'Text'],
   ['a:\n  - x: 1\n# -- Text\n  # More\nb: 1\n', ''],
+  ['# -- Text\n\nb: 1\n', ''],
+  ['\ufeff# -- Text\nb: 1\n', 'Text'],
+  ['a:\n  -\n    # -- Text\n    b: 1\n', 'Text'],
+  ['a:\n  - # -- Text\n    b: 1\n', 'Text'],
+  ['a:\n  # -- Text\n  - {c: 1}\n  - {b: 1}\n', ''],
 ];
 
 export const chartWith = (values) => ({

@@ -72,6 +72,6 @@ test.each(['docs', 'schema'])('%s prints the same for a packed chart, and writes
 
 test.each(COMMENT_CASES)('in %j, b is described as %j', (values, description) => {
   expect(fathom(folderWith(chartWith(values)), ['docs', '--print']).stdout).toContain(
-    `| b | int | \`1\` | ${description} |`,
+    `b | int | \`1\` | ${description} |`,
   );
 });

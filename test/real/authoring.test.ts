@@ -33,5 +33,5 @@ test.each(['helm', 'helm3'])('%s reads a strict schema as we do', (helm) => {
 });
 
 test.each(COMMENT_CASES)('helm-docs describes the b of %j as %j', (values, description) => {
-  expect(helmDocs(folderWith(chartWith(values)))).toContain(`| b | int | \`1\` | ${description} |`);
+  expect(helmDocs(folderWith(chartWith(values)))).toContain(`b | int | \`1\` | ${description} |`);
 });
