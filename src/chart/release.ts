@@ -32,6 +32,8 @@ export interface Release {
   readonly ignored?: readonly IgnoredLayer[];
   /** The values that its layers were computed from, such as a parent chart's. Their secrets stay secret here. */
   readonly upstream?: readonly Pick<MergedValues, 'values' | 'layers'>[];
+  /** All releases of its target. What is secret in one of them stays secret here. */
+  readonly siblings?: () => readonly Release[];
   /** Whether an object from elsewhere takes a document's place, as a later source of an Application does. */
   readonly isSuperseded?: (document: RenderedDocument) => boolean;
   /** Runs its post-renderer. Only a target that was loaded with `runsPostRenderers` has one. */

@@ -1,12 +1,13 @@
 import { Analysis } from '../explain/analysis.ts';
-import { describeFailure, type Problem } from '../explain/problem.ts';
+import { describeFailure, describeLoadFailures, type Problem } from '../explain/problem.ts';
 import { writeTo } from '../host/write.ts';
 import { lineOf } from '../model/source.ts';
 import type { Style } from '../report/style.ts';
 import { jsonText, printable } from '../report/text.ts';
+import { withAllSiblings } from '../targets/siblings.ts';
 import type { Target } from '../targets/target.ts';
 import type { ExitStatus, Invocation } from './command.ts';
-import { describeLoadFailure, printProblem } from './failures.ts';
+import { printProblem } from './failures.ts';
 import { progressLine } from './progress.ts';
 import { terminalStyle } from './terminal.ts';
 
@@ -22,10 +23,7 @@ export interface Answers<Answer> {
 
 /** Those of loading the target, and those of the given analyses. */
 export const failuresOf = (target: Target, { options }: Invocation, analyses: readonly Analysis[] = []): Failure[] => [
-  ...target.failures.map(({ id, error }) => ({
-    id,
-    problem: describeLoadFailure(error, options.showSecrets === true),
-  })),
+  ...describeLoadFailures(target, options.showSecrets === true),
   ...analyses.flatMap((analysis) =>
     analysis.failure ? [{ id: analysis.release.id, problem: describeFailure(analysis.failure, analysis) }] : [],
   ),
@@ -36,14 +34,22 @@ export function askEach<Answer>(
   target: Target,
   invocation: Invocation,
   ask: (analysis: Analysis) => Answer | undefined,
-): Answers<Answer> {
-  const failures = failuresOf(target, invocation);
+): Promise<Answers<Answer>> {
   if (target.releases.length === 0) {
     for (const { id, reason, place } of target.inactive) {
       const where = place ? ` at ${place.source.name}:${lineOf(place)}` : '';
       invocation.host.notify(printable(`note: ${id} is off (${reason}${where}), so there is nothing to show for it`));
     }
   }
+  return withAllSiblings([target], () => answerEach(target, invocation, ask));
+}
+
+function answerEach<Answer>(
+  target: Target,
+  invocation: Invocation,
+  ask: (analysis: Analysis) => Answer | undefined,
+): Answers<Answer> {
+  const failures = failuresOf(target, invocation);
   const progress = progressLine('Traced', target.releases.length);
   const answers = target.releases.flatMap((release, done) => {
     if (done > 0) progress.show(done);

@@ -8,6 +8,7 @@ import { fixedWorld, type World } from '../model/world.ts';
 import type { SetFlag } from '../values/layer.ts';
 import { Manifest } from './manifest.ts';
 import { MaskedSecrets, type Secrets, SHOWN_SECRETS } from './secrets/secrets.ts';
+import { secretElsewhere } from './secrets/shared-secrets.ts';
 
 export interface AnalysisOptions {
   readonly showSecrets?: boolean;
@@ -15,6 +16,8 @@ export interface AnalysisOptions {
   readonly world?: World;
   /** Texts that were secret before an edit, and so stay secret under any key. */
   readonly knownSecrets?: readonly string[];
+  /** The releases whose secrets stay secret here; by default those of the same target. */
+  readonly siblings?: Release['siblings'];
 }
 
 /** One traced render of a release, as far as it got. `why`, `blame`, `lint` and `diff` are queries over it. */
@@ -28,15 +31,14 @@ export class Analysis {
   readonly failure: FathomError | undefined;
   /** The printed documents. */
   readonly manifests: readonly Manifest[];
-  readonly #showSecrets: boolean;
-  readonly #knownSecrets: readonly string[] | undefined;
+  readonly #options: AnalysisOptions;
   #secrets: Secrets | undefined;
 
-  constructor(release: Release, { showSecrets = false, world = fixedWorld(), knownSecrets }: AnalysisOptions = {}) {
+  constructor(release: Release, options: AnalysisOptions = {}) {
+    const { world = fixedWorld() } = options;
     this.release = release;
     this.world = world;
-    this.#showSecrets = showSecrets;
-    this.#knownSecrets = knownSecrets;
+    this.#options = options;
     try {
       this.merged = mergeValues(release, { traced: true });
       this.rendering = renderRelease(release, { traced: true, world, merged: this.merged });
@@ -55,20 +57,20 @@ export class Analysis {
       { form: 'flag', flag, label: { kind: flag, name: `--${flag}` }, argument } as const,
     ];
     const settings = { ...release.settings, skipSchemaValidation: true };
-    return new Analysis(
-      { ...release, layers, settings },
-      { world, showSecrets: this.#showSecrets, knownSecrets: this.#knownSecrets },
-    );
+    return new Analysis({ ...release, layers, settings }, { ...this.#options, world });
   }
 
   get secrets(): Secrets {
-    this.#secrets ??= this.#showSecrets
+    const { release, merged, manifests } = this;
+    const { showSecrets, knownSecrets, siblings = release.siblings } = this.#options;
+    this.#secrets ??= showSecrets
       ? SHOWN_SECRETS
-      : new MaskedSecrets(
-          [...(this.merged ? [this.merged] : []), ...(this.release.upstream ?? [])],
-          this.manifests,
-          this.#knownSecrets,
-        );
+      : new MaskedSecrets({
+          trees: [...(merged ? [merged] : []), ...(release.upstream ?? [])],
+          manifests,
+          known: knownSecrets,
+          elsewhere: secretElsewhere(siblings, release),
+        });
     return this.#secrets;
   }
 }

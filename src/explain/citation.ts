@@ -53,7 +53,7 @@ export function locate(place: Place): Location {
 export function excerptAt(place: Place, secrets: Secrets): Excerpt {
   const written = writtenPlace(place);
   const location = locate(written);
-  return { ...location, text: secrets.lines(written.source)[location.line - 1] ?? '', length: written.length };
+  return { ...location, text: secrets.line(written.source, location.line), length: written.length };
 }
 
 export function callLocations(calls: CallChain | undefined): Location[] {
@@ -65,7 +65,7 @@ export function callLocations(calls: CallChain | undefined): Location[] {
 const NOWHERE = { file: null, line: null, column: null };
 
 export function cite(leaf: Leaf, secrets: Secrets): Citation {
-  if (leaf.kind === 'absent') return { key: formatKey(leaf.path), layer: 'unset', ...NOWHERE };
+  if (leaf.kind === 'absent') return { key: secrets.key(formatKey(leaf.path)), layer: 'unset', ...NOWHERE };
   if (leaf.kind === 'input') return { key: leaf.name, layer: leaf.input, ...NOWHERE };
   const { layer, place, value, via } = leaf;
   const behind = [...dependenciesOf(via).from]
@@ -73,7 +73,7 @@ export function cite(leaf: Leaf, secrets: Secrets): Citation {
     .filter((earlier) => earlier.kind !== 'input' || earlier.name !== layer.name)
     .map((earlier) => cite(earlier, secrets));
   return {
-    key: formatKey(leaf.path),
+    key: secrets.key(formatKey(leaf.path)),
     layer: layer.kind,
     ...(place ? locate(place) : { ...NOWHERE, flag: layer.name }),
     ...(!hasEntries(value) && { value: toPlain(secrets.value(value, leaf)) }),

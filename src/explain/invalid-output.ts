@@ -71,7 +71,7 @@ export function locateInvalidOutput({ place }: FathomError, secrets: Secrets): I
   return {
     place: printedBy,
     trace: culprit?.from ?? parts.findLast((part) => part.from)?.from,
-    output: { file: source.name, ...positionOf({ source, offset }), text: secrets.lines(source)[line - 1] ?? '' },
+    output: { file: source.name, ...positionOf({ source, offset }), text: secrets.line(source, line) },
     hint: culprit
       ? 'YAML does not read this value as plain text. Print it with | quote, or with | toYaml | nindent N.'
       : 'Check the indentation here, and that no {{- or -}} has joined two lines.',

@@ -49,7 +49,9 @@ function whyOff({ reason, place, state }: InactiveRelease, secrets: Secrets): Pa
 export function listReleases(target: Target, { showSecrets = false } = {}): ListedRelease[] {
   const known = new Map<StateTree | undefined, Secrets>();
   const secretsOf = ({ state }: ReleaseIdentity) =>
-    showSecrets ? SHOWN_SECRETS : remembered(known, state?.tree, () => new MaskedSecrets(lineageOf(state?.tree)));
+    showSecrets
+      ? SHOWN_SECRETS
+      : remembered(known, state?.tree, () => new MaskedSecrets({ trees: lineageOf(state?.tree) }));
   const listed = (release: ReleaseIdentity, enabled: boolean): ListedRelease => ({
     ...nameOf(release),
     namespace: release.namespace,

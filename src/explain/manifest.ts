@@ -33,6 +33,12 @@ export function childrenOf({ path, node }: Field): Field[] {
   return node.entries.map(({ key, value }) => fieldOf([...path, key.kind === 'scalar' ? key.text : '?'], key, value));
 }
 
+/** Where a node's text starts, after the header of a block scalar. */
+export const contentStart = (node: YamlNode, text: string): number =>
+  node.kind === 'scalar' && (node.style === 'literal' || node.style === 'folded')
+    ? Math.max(text.indexOf('\n', node.start), node.start)
+    : node.start;
+
 /** CRDs and raw manifests are printed unchecked, so they may not parse. */
 function orUndefined<T>(read: () => T): T | undefined {
   try {
@@ -85,7 +91,12 @@ export class Manifest {
 
   shownPath(path: KeyPath, covers: readonly Cover[]): string {
     if (covers.length === 0) return formatKey(path);
-    return formatKey(path.map((step, i) => this.#shown(this.field(path.slice(0, i + 1))?.key, covers) ?? step));
+    return formatKey(path.map((step, i) => this.shownKey(path.slice(0, i + 1), covers) ?? step));
+  }
+
+  /** The last step of a path; undefined where nothing of it is covered. */
+  shownKey(path: KeyPath, covers: readonly Cover[]): string | undefined {
+    return this.#shown(this.field(path)?.key, covers);
   }
 
   /** Undefined where nothing of the node is covered. */

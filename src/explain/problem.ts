@@ -1,3 +1,4 @@
+import type { Release } from '../chart/release.ts';
 import { InvalidManifestError } from '../chart/render.ts';
 import { TemplateError } from '../gotemplate/frame.ts';
 import { dependenciesOf } from '../model/dependencies.ts';
@@ -6,7 +7,7 @@ import { lineOf, lineText } from '../model/source.ts';
 import { SpansBuilder, spanAt } from '../model/spans.ts';
 import type { Leaf } from '../model/trace.ts';
 import { GoMap } from '../model/value.ts';
-import { layersBehind } from '../targets/target.ts';
+import { layersBehind, type Target } from '../targets/target.ts';
 import { formatKey } from '../values/key-path.ts';
 import { YamlError } from '../yaml/errors.ts';
 import type { Analysis } from './analysis.ts';
@@ -16,7 +17,8 @@ import { locateInvalidOutput } from './invalid-output.ts';
 import { keysOf, nearestKeys } from './nearest-keys.ts';
 import { isContainer, toPlain } from './plain.ts';
 import { applyCovers, MASK } from './secrets/covers.ts';
-import { MaskedSecrets, type Secrets } from './secrets/secrets.ts';
+import { MaskedSecrets, type Secrets, SHOWN_SECRETS } from './secrets/secrets.ts';
+import { secretElsewhere } from './secrets/shared-secrets.ts';
 import type { ValueTree } from './value-tree.ts';
 
 /** A failure, ready to be shown: located in the files that people wrote, and masked. */
@@ -33,10 +35,25 @@ const HIDDEN_CAUSE = `the cause would show a ${MASK}; add --show-secrets to see 
 const isInSecretText = (error: FathomError, secrets: Secrets) =>
   error instanceof TemplateError && secrets.taints(error.actionTrace);
 
+const secretsBehind = (error: FathomError, siblings?: Release['siblings']): Secrets =>
+  new MaskedSecrets({
+    trees: [{ values: new GoMap(), layers: layersBehind.get(error) ?? [] }],
+    elsewhere: secretElsewhere(siblings),
+  });
+
+/** The releases of a target that could not be put together. */
+export const describeLoadFailures = (
+  { failures, siblings }: Target,
+  showSecrets = false,
+): { id: string; problem: Problem }[] =>
+  failures.map(({ id, error }) => {
+    const secrets = showSecrets ? SHOWN_SECRETS : secretsBehind(error, siblings?.releases);
+    return { id, problem: describeFailure(error, { merged: undefined, secrets }) };
+  });
+
 /** With the analysis that failed, it also names the values behind the failure. */
 export function describeFailure(error: FathomError, analysis?: Pick<Analysis, 'merged' | 'secrets'>): Problem {
-  const secrets =
-    analysis?.secrets ?? new MaskedSecrets([{ values: new GoMap(), layers: layersBehind.get(error) ?? [] }]);
+  const secrets = analysis?.secrets ?? secretsBehind(error);
   const invalid = error instanceof InvalidManifestError ? locateInvalidOutput(error, secrets) : undefined;
   const leaves = invalid
     ? [...dependenciesOf(invalid.trace).from]
@@ -78,7 +95,7 @@ function maskedMessage(error: FathomError, secrets: Secrets): string {
     message = message.replace(/(['"`]).*\w.*\1/s, MASK);
   } else if (error.cause instanceof YamlError && error.place) {
     const written = lineText(error.place.source, lineOf(error.place));
-    const shown = secrets.lines(error.place.source)[lineOf(error.place) - 1] ?? '';
+    const shown = secrets.line(error.place.source, lineOf(error.place));
     message = message.replace(/(['`])([^'`]*\w[^'`]*)\1/g, (quoted, _, text) =>
       written.includes(text) && !shown.includes(text) ? MASK : quoted,
     );

@@ -105,7 +105,11 @@ function describeHit({ secrets, rendering }: Analysis, { manifest, field, span, 
       lineEnd < 0 ? text.length : lineEnd,
     ).trim(),
     ...(leak && {
-      leakedThrough: { key: formatKey(leak.path), function: leak.functionName, template: locate(leak.mark.place) },
+      leakedThrough: {
+        key: secrets.key(formatKey(leak.path)),
+        function: leak.functionName,
+        template: locate(leak.mark.place),
+      },
     }),
   };
 }

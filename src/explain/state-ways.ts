@@ -61,7 +61,7 @@ function follow(analysis: Analysis, origins: readonly Origin[], how: Way['how'])
   const wanted = new Set(origins);
   const match = matcherFor((leaf) => wanted.has(leaf as Origin));
   const { path } = origins[0]!;
-  const keys = [...new Set(origins.map((origin) => formatKey(origin.path)))];
+  const keys = [...new Set(origins.map((origin) => secrets.key(formatKey(origin.path))))];
   // Of many values, only the booleans are worth a mention as conditions.
   const switches = matcherFor(
     (leaf) => wanted.has(leaf as Origin) && (wanted.size === 1 || typeof (leaf as Origin).value === 'boolean'),

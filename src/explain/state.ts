@@ -2,9 +2,11 @@
 import { lineageOf, type ReleaseState, STATE_ROOT, type StateTree } from '../chart/state.ts';
 import type { Origin } from '../model/trace.ts';
 import type { KeyPath } from '../model/value.ts';
+import type { Target } from '../targets/target.ts';
 import { startsWith, valueAt } from '../values/key-path.ts';
 import type { Analysis } from './analysis.ts';
 import { MaskedSecrets, type Secrets, SHOWN_SECRETS } from './secrets/secrets.ts';
+import { secretElsewhere } from './secrets/shared-secrets.ts';
 import { type Matcher, matcherFor } from './trace-matcher.ts';
 import { originsAt } from './value-tree.ts';
 
@@ -20,13 +22,19 @@ export function stateMatcher({ values }: StateTree, path: KeyPath): Matcher {
   );
 }
 
-/** A state value is secret by its own name and source, and by what it becomes in any of these releases. */
-export function stateSecrets(tree: StateTree, analyses: readonly Analysis[], showSecrets: boolean): Secrets {
+/** A state value is secret by its own name and source, and by what it becomes in these releases or in the others. */
+export function stateSecrets(
+  { siblings }: Target,
+  trees: readonly StateTree[],
+  analyses: readonly Analysis[],
+  showSecrets = false,
+): Secrets {
   if (showSecrets) return SHOWN_SECRETS;
-  return new MaskedSecrets(
-    [...lineageOf(tree), ...analyses.flatMap(({ merged }) => merged ?? [])],
-    analyses.flatMap(({ manifests }) => manifests),
-  );
+  return new MaskedSecrets({
+    trees: [...new Set(trees.flatMap(lineageOf)), ...analyses.flatMap(({ merged }) => merged ?? [])],
+    manifests: analyses.flatMap(({ manifests }) => manifests),
+    elsewhere: secretElsewhere(siblings?.releases),
+  });
 }
 
 /** Whether a template asked for a key that the state values lack. */

@@ -24,12 +24,13 @@ export interface ValuesLine {
 }
 
 export function listValues(values: GoMap, secrets: Secrets): ValuesListing {
+  const masked = secrets.value(values, undefined);
   const origins: [string, Citation][] = [];
   visitEntries(
-    values,
+    masked,
     ({ path, value, origin }) => origin && !hasEntries(value) && origins.push([formatKey(path), cite(origin, secrets)]),
   );
-  return { values: toPlain(secrets.value(values, undefined)), origins: Object.fromEntries(origins) };
+  return { values: toPlain(masked), origins: Object.fromEntries(origins) };
 }
 
 /** A line of the values as `toYaml` writes them, and the entry that it starts or sets. */
@@ -42,7 +43,8 @@ export interface WrittenLine {
 
 export function writtenLines(values: GoMap, secrets: Secrets): WrittenLine[] {
   const written: { start: number; path: KeyPath }[] = [];
-  const text = encodeYaml(secrets.value(values, undefined), {
+  const masked = secrets.value(values, undefined);
+  const text = encodeYaml(masked, {
     onWritten: (_, __, path, start) => written.push({ start, path }),
   });
   let end = -1;
@@ -55,7 +57,7 @@ export function writtenLines(values: GoMap, secrets: Secrets): WrittenLine[] {
       let path: KeyPath | undefined;
       for (; next < written.length && written[next]!.start <= end; next++) path = written[next]!.path;
       if (!path?.length) return { text: line };
-      return { text: line, path, origin: hasEntries(valueAt(values, path)) ? undefined : originAt(values, path) };
+      return { text: line, path, origin: hasEntries(valueAt(masked, path)) ? undefined : originAt(masked, path) };
     });
 }
 

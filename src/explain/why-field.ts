@@ -13,6 +13,7 @@ import { type ChainLink, chainOf } from './chain.ts';
 import {
   type Citation,
   callLocations,
+  cite,
   citeAll,
   type Decision,
   describeDecision,
@@ -94,7 +95,11 @@ export function whyField(analysis: Analysis, query: string): FieldAnswer | undef
   const base = { ...nameOf(analysis.release), resource, field: formatKey(path) };
   if (field) return { ...base, isPresent: true, ...describeField(analysis, manifest!, field) };
   const reason = reasonForAbsence(analysis, manifest, resource, path);
-  const nearest = reason ? [] : manifest ? nearestFields(manifest, path) : nearestResources(analysis, resource);
+  const nearest = reason
+    ? []
+    : manifest
+      ? nearestFields(analysis, manifest, path)
+      : nearestResources(analysis, resource);
   return {
     ...base,
     isPresent: false,
@@ -116,7 +121,7 @@ export function describeField(
   const chosenBy = dependenciesOf(joinAll(parts.map((span) => span.when)));
   const around = [...dependenciesOf(lead?.when).conditions].filter((condition) => condition.test);
   const depthOf = (condition: Condition | undefined): number => (condition ? 1 + depthOf(condition.outer) : 0);
-  const leaves = new Map([...from].reverse().map((leaf) => [keyOf(leaf), leaf]));
+  const leaves = new Map([...from].reverse().map((leaf) => [cite(leaf, secrets).key, leaf]));
   const chainFor = (leaf: Leaf) =>
     merged && leaf.kind !== 'input' ? chainOf(merged, heldAt(merged, leaf), secrets) : [];
   const lineStart = text.lastIndexOf('\n', field.start) + 1;
@@ -154,13 +159,13 @@ function heldAt({ values, root }: MergedValues, leaf: Exclude<Leaf, { kind: 'inp
   return (isAt(leaf.path) ? undefined : importedPaths(root, leaf.path).find(isAt)) ?? leaf.path;
 }
 
-const keyOf = (leaf: Leaf) => (leaf.kind === 'input' ? leaf.name : formatKey(leaf.path));
-
-function nearestFields(manifest: Manifest, path: KeyPath): string[] {
+function nearestFields({ secrets }: Analysis, manifest: Manifest, path: KeyPath): string[] {
   const parent = manifest.nearestField(path);
   const steps = parent ? childrenOf(parent).map((child) => child.path.at(-1)!) : [];
   const similar = closestWords(String(path[parent?.path.length ?? 0]), steps.map(String));
-  return (similar.length > 0 ? similar : steps.slice(0, 8)).map((step) => formatKey([...parent!.path, step]));
+  return (similar.length > 0 ? similar : steps.slice(0, 8)).map((step) =>
+    manifest.shownPath([...parent!.path, step], secrets.coversOf(manifest)),
+  );
 }
 
 function nearestResources({ manifests, secrets }: Analysis, resource: string): string[] {

@@ -148,7 +148,7 @@ export function whyState(
     ...ofTree(target.unselected).map((release) => ({ release, because: 'is not selected' })),
   ];
   const analyses = active.filter((release) => drawsOn(release, match)).map((release) => new Analysis(release, options));
-  const secrets = stateSecrets(tree, analyses, options.showSecrets === true);
+  const secrets = stateSecrets(target, [tree], analyses, options.showSecrets);
   const decided = (runs: readonly TemplateRun[]) => (hasEntries(value) ? [] : keptOut(runs, match, secrets));
   const inRelease = (release: ReleaseIdentity, through: Way[], reasons: StateReason[]): StateInRelease => ({
     ...nameOf(release),
@@ -189,13 +189,13 @@ export function whyState(
   const answer = {
     helmfile: tree.helmfile,
     environment: tree.environment,
-    key: formatKey(path),
+    key: secrets.key(formatKey(path)),
     isSet: value !== undefined,
     value: toPlain(secrets.value(value ?? null, originAt(tree.values, path))),
     chain: chainOf(tree, path, secrets),
     releases,
     reasons,
-    nearest,
+    nearest: nearest.map((key) => secrets.key(key)),
   };
   return { answer, analyses };
 }

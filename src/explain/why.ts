@@ -126,7 +126,7 @@ export function whyKey(
   const known = () => keysOf(chain.length === 0 ? tree.layers : tree.layers.filter((layer) => layer.isDefaults));
   return {
     ...nameOf(analysis.release),
-    key: formatKey(path),
+    key: secrets.key(formatKey(path)),
     isSet: value !== undefined,
     value: toPlain(secrets.value(value ?? null, originAt(tree.values, path))),
     chain,
@@ -134,7 +134,7 @@ export function whyKey(
     reaches,
     losses,
     reasons,
-    nearest: isStray ? nearestKeys(path, known()) : [],
+    nearest: isStray ? nearestKeys(path, known()).map((key) => secrets.key(key)) : [],
     isRendered: rendering !== undefined,
   };
 }

@@ -90,13 +90,16 @@ export function toFinding(
   return {
     rule,
     severity: isMinor ? 'info' : level,
-    message,
-    consequence,
-    fix,
-    key,
+    message: secrets.key(message),
+    consequence: consequence && secrets.key(consequence),
+    fix: secrets.key(fix),
+    key: key && secrets.key(key),
     ...(place ? excerptAt(place, secrets) : { file: null, line: null, column: null, flag }),
-    notes: notes.map((note) => ({ message: note.message, at: note.place && excerptAt(note.place, secrets) })),
-    group,
+    notes: notes.map((note) => ({
+      message: secrets.key(note.message),
+      at: note.place && excerptAt(note.place, secrets),
+    })),
+    group: group && secrets.key(group),
     releases,
   };
 }

@@ -1,7 +1,8 @@
 import type { Release } from '../chart/release.ts';
 import { Analysis } from '../explain/analysis.ts';
-import { describeFailure, type Problem } from '../explain/problem.ts';
-import { MaskedSecrets, type Secrets, SHOWN_SECRETS } from '../explain/secrets/secrets.ts';
+import { describeFailure, describeLoadFailures, type Problem } from '../explain/problem.ts';
+import type { Secrets } from '../explain/secrets/secrets.ts';
+import { stateSecrets } from '../explain/state.ts';
 import type { Host } from '../host/host.ts';
 import { compareBytes } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
@@ -74,6 +75,7 @@ export async function lint(
     return { ...all, findings: inOrder(all.findings) };
   }
   if (target instanceof FathomError) throw target;
+  if (!showSecrets) await target.siblings?.complete();
   const levels = levelsOf(target.config, forAuthors);
   const isReported = ({ severity }: { severity: Severity }) =>
     SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(level);
@@ -90,7 +92,7 @@ export async function lint(
   );
 
   const found: (Finding | undefined)[] = [];
-  const failures = target.failures.map(({ id, error }) => ({ id, problem: describeFailure(error) }));
+  const failures = describeLoadFailures(target, showSecrets);
   const analyze = (release: Release) => {
     const analysis = new Analysis(release, { world, showSecrets });
     // A schema violation is a finding, and must not hide the others.
@@ -135,7 +137,7 @@ export async function lint(
   }
   const { findings, removable } = await noEffect.conclude(world);
 
-  const secrets = showSecrets ? SHOWN_SECRETS : new MaskedSecrets(target.states ?? []);
+  const secrets = stateSecrets(target, target.states ?? [], [], showSecrets);
   for (const rule of active)
     for (const draft of (await rule.survey?.(survey)) ?? []) found.push(describe(rule, draft, secrets, []));
   const reported = [...findings, ...found].filter((finding) => finding !== undefined).filter(isReported);

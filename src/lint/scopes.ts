@@ -1,22 +1,14 @@
 import type { Host } from '../host/host.ts';
 import { FathomError } from '../model/errors.ts';
 import { loadTarget } from '../targets/load.ts';
-import type { TargetOptions } from '../targets/options.ts';
+import { type TargetOptions, unnarrowed } from '../targets/options.ts';
 import type { Scope } from './rule.ts';
 
 /** A file is judged by all who read it, also by the releases and environments that the command line leaves out. */
 export async function loadEverything(linted: Scope, host: Host): Promise<Scope[]> {
   const { target, options } = linted;
-  const { release, selector, app, cluster } = options;
   if (target.kind === 'chart') return [linted];
-  const whole = {
-    ...options,
-    release: undefined,
-    selector: undefined,
-    app: undefined,
-    cluster: undefined,
-    repoMap: options.repoMap ?? (app || cluster ? [] : undefined),
-  };
+  const whole = unnarrowed(options);
   const quiet = { ...host, notify: () => {} };
   const load = async (wanted: TargetOptions): Promise<Scope[]> => {
     try {
@@ -31,10 +23,10 @@ export async function loadEverything(linted: Scope, host: Host): Promise<Scope[]
     }
   };
 
-  const scopes = release || selector || app || cluster ? await load(whole) : [];
+  const scopes = whole ? await load(whole) : [];
   if (scopes.length === 0) scopes.push(linted);
   const own = target.states?.[0]?.environment;
   for (const environment of target.environments ?? [])
-    if (environment !== own) scopes.push(...(await load({ ...whole, environment })));
+    if (environment !== own) scopes.push(...(await load({ ...(whole ?? options), environment })));
   return scopes;
 }

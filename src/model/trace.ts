@@ -31,6 +31,8 @@ export interface Origin {
   readonly written?: string;
   /** Where the layer is itself computed: the state values, parent values or inputs behind this entry. */
   readonly via?: Trace;
+  /** The same for the text of its key. */
+  readonly keyVia?: Trace;
 }
 
 /** A key that a template asked for and the values do not have. */

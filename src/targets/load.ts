@@ -5,14 +5,35 @@ import { type Config, exclusionOf, findConfig } from './config.ts';
 import { familyOf } from './detect.ts';
 import { refuseForeignOptions } from './foreign-options.ts';
 import { loadChartTarget } from './helm/chart-target.ts';
-import type { TargetOptions } from './options.ts';
+import { type TargetOptions, unnarrowed } from './options.ts';
+import { Siblings } from './siblings.ts';
 import type { ReleaseIdentity, Releases, Target } from './target.ts';
 
 /** Tells the kind of target from what its path holds, and turns it into releases. */
 export async function loadTarget(options: TargetOptions, host: Host): Promise<Target> {
   const config = findConfig(host.files, options.target);
   const releases = await loadReleases(options, config, host);
-  return narrow(withoutExcluded({ ...releases, config }, options), options.release);
+  const target = narrow(withoutExcluded({ ...releases, config }, options), options.release);
+  return target.kind === 'chart' ? target : withSiblings(target, options, host);
+}
+
+function withSiblings(target: Target, options: TargetOptions, host: Host): Target {
+  const whole = unnarrowed(options);
+  // Nobody asked for these releases, so nothing is fetched, run or said for them.
+  const loadAll = async (wanted: TargetOptions) => {
+    try {
+      return (await loadTarget({ ...wanted, offline: true, allowExec: false }, { ...host, notify() {} })).releases;
+    } catch (error) {
+      if (error instanceof FathomError) return [];
+      throw error;
+    }
+  };
+  const siblings = new Siblings(target.releases, whole && (() => loadAll(whole)));
+  return {
+    ...target,
+    siblings,
+    releases: target.releases.map((release) => ({ ...release, siblings: siblings.releases })),
+  };
 }
 
 async function loadReleases(options: TargetOptions, config: Config, host: Host): Promise<Releases> {

@@ -70,6 +70,15 @@ export interface TargetOptions extends Loading, Omit<Access, 'isLoginWithheld'> 
   readonly clusterSecrets?: readonly string[];
 }
 
+/** The same target with no release left out. Undefined where none is. */
+export function unnarrowed(options: TargetOptions): TargetOptions | undefined {
+  const { release, selector, app, cluster, repoMap } = options;
+  if (!release && !selector && !app && !cluster) return undefined;
+  const none = { release: undefined, selector: undefined, app: undefined, cluster: undefined };
+  // Without one of its three flags, an app of apps would be a plain chart.
+  return { ...options, ...none, repoMap: repoMap ?? (app || cluster ? [] : undefined) };
+}
+
 /** How a command wants its target loaded. None of it is a flag. */
 export interface Loading {
   /** False skips the tracing of what a target itself renders, where only manifests are wanted. */

@@ -4,6 +4,7 @@ import type { StateTree } from '../chart/state.ts';
 import { FathomError } from '../model/errors.ts';
 import type { Place } from '../model/source.ts';
 import type { Config } from './config.ts';
+import type { Siblings } from './siblings.ts';
 
 /** What a chart, a helmfile or a fleet comes down to. */
 export interface Releases {
@@ -27,6 +28,8 @@ export interface Releases {
 export interface Target extends Releases {
   /** What `fathom.yaml` says, or its defaults. */
   readonly config: Config;
+  /** Missing for a single chart. */
+  readonly siblings?: Siblings;
 }
 
 export type ReleaseIdentity = Pick<Release, 'id' | 'name' | 'namespace' | 'cluster' | 'app' | 'environment' | 'state'>;

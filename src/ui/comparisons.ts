@@ -44,7 +44,7 @@ function idleEdits(analyses: Sides<Analysis>): Entry[] {
     if (earlier && identityOf(earlier.origin.value) === identityOf(origin.value)) return [];
     if ([...parts].some((part) => used.after.has(part))) return [];
     if (earlier && [...earlier.parts].some((part) => used.before.has(part))) return [];
-    const what = `${formatKey(origin.path)} has no effect: ${reasonFor(analyses.after, origin, parts)}`;
+    const what = `${analyses.after.secrets.key(formatKey(origin.path))} has no effect: ${reasonFor(analyses.after, origin, parts)}`;
     return [{ where: sourceOf(cite(origin, analyses.after.secrets)), what, details: [] }];
   });
 }
@@ -87,7 +87,7 @@ export function columnOf({ merged, secrets }: Analysis): Column {
     const citation = cite(origin, secrets);
     const shown = clip(inlineValue(citation.value), LONGEST_CELL);
     const cell = { shown, source: sourceOf(setterOf(citation)), isDefault: citation.layer.endsWith('defaults') };
-    column.set(formatKey(path), { identity: identityOf(value), cell });
+    column.set(secrets.key(formatKey(path)), { identity: identityOf(value), cell });
   });
   return column;
 }

@@ -121,7 +121,7 @@ export function suppliersOf(analysis: Analysis): Supplier[] {
         if (!origin || (related && !related.has(origin)) || (!origin.place && hasEntries(value))) return;
         const { place } = origin;
         const { entries, flagLines } = supplierFor(place?.source, layer, role);
-        const key = keyAt(path, origin);
+        const key = secrets.key(keyAt(path, origin));
         const line = place
           ? lineOf(place)
           : flagLines.push(`${key}: ${inlineValue(toPlain(secrets.value(value, origin)))}`);

@@ -75,7 +75,7 @@ export function releaseView(analysis: Analysis, context: ViewContext): Omit<Rele
       resource: manifest.shownResource(secrets.coversOf(manifest)),
       text: context.intern(documentText(manifest, secrets)),
       marks: [...valuesByLine(manifest, strongestOf)].map(
-        ([line, { origin, rank }]): DocumentMark => [line, keyIndex(keyAt(origin.path, origin)), rank],
+        ([line, { origin, rank }]): DocumentMark => [line, keyIndex(secrets.key(keyAt(origin.path, origin))), rank],
       ),
     }));
   const problem = failure && describeFailure(failure, analysis);

@@ -189,12 +189,15 @@ export class Session {
 
   #analysisOptions(): AnalysisOptions {
     const knownSecrets = this.#isChanged ? [...this.#knownSecrets] : [];
-    return { world: this.#world, showSecrets: this.#settings.showSecrets, knownSecrets };
+    // What the other releases keep secret was learnt from the saved files, and would cost their renders on each edit.
+    const siblings = this.#edits.size > 0 ? () => [] : undefined;
+    return { world: this.#world, showSecrets: this.#settings.showSecrets, knownSecrets, siblings };
   }
 
   #savedAnalysis(release: string): Promise<Analysis> {
     return this.#saved.analysis(release, {
       ...this.#analysisOptions(),
+      siblings: undefined,
       ...(this.#loads === 1 && { knownSecrets: [] }),
     });
   }

@@ -2,7 +2,7 @@ import type { Release } from '../chart/release.ts';
 import { Analysis } from '../explain/analysis.ts';
 import { deploymentsOf, isStoredByHelm, type LiveOptions } from '../explain/live/deployment.ts';
 import { analyzeDeployment } from '../explain/live/live-diff.ts';
-import { describeFailure, type Problem } from '../explain/problem.ts';
+import { describeFailure, describeLoadFailures, type Problem } from '../explain/problem.ts';
 import type { Cluster } from '../host/cluster/cluster.ts';
 import type { Host } from '../host/host.ts';
 import { FathomError } from '../model/errors.ts';
@@ -129,7 +129,7 @@ export async function validate(given: ValidateOptions, host: Host): Promise<Vali
     unchecked: uncheckedKinds(verdicts),
     notes,
     failures: [
-      ...target.failures.map(({ id, error }) => ({ id, problem: describeFailure(error) })),
+      ...describeLoadFailures(target, options.showSecrets),
       ...analyses.flatMap((analysis) =>
         analysis.failure ? { id: analysis.release.id, problem: describeFailure(analysis.failure, analysis) } : [],
       ),

@@ -6,7 +6,7 @@ import type { TraceEntry, YamlNode } from '../yaml/nodes.ts';
 import { followAlias } from '../yaml/references.ts';
 
 /** What an origin says besides whose it is and what it holds. */
-export type OriginDetails = Pick<Origin, 'place' | 'written' | 'via'>;
+export type OriginDetails = Pick<Origin, 'place' | 'written' | 'via' | 'keyVia'>;
 
 export const makeOrigin = (layer: LayerLabel, path: KeyPath, value: Value, details: OriginDetails): Origin => ({
   kind: 'origin',
@@ -16,6 +16,7 @@ export const makeOrigin = (layer: LayerLabel, path: KeyPath, value: Value, detai
   place: details.place,
   written: details.written,
   via: details.via,
+  keyVia: details.keyVia,
 });
 
 export const asOrigin = (trace: Trace | undefined): Origin | undefined =>
@@ -42,6 +43,7 @@ export function originTracer(source: Source, label: LayerLabel, prefix: KeyPath 
       place: writtenPlace(place),
       written: target.kind === 'scalar' && target.style === 'plain' ? target.text : undefined,
       via: source.spans && isLeaf ? traceBehind(source, start, target) : undefined,
+      keyVia: source.spans && key && traceOfRange(source.spans, start, end),
     });
   };
 }

@@ -25,7 +25,7 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
     withIncludes: options.includes === true,
   };
   const target = await loadTarget(targetOptions(invocation), host);
-  const all = askEach(target, invocation, (analysis) => blame(analysis, filter));
+  const all = await askEach(target, invocation, (analysis) => blame(analysis, filter));
   if (format === 'json') return printJson(target, invocation, all);
   const answers = all.answers.filter(({ answer }) => answer.lines.some((line) => line.resource !== null));
   if (answers.length + all.failures.length === 0)

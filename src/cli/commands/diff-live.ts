@@ -24,6 +24,7 @@ export async function compareWithLive(invocation: Invocation, diffOptions: DiffO
   const { host } = invocation;
   const options = liveOptions(invocation);
   const target = await loadTarget({ ...options, acceptsAllOff: true }, host);
+  await target.siblings?.complete();
   const diff = diffLive(target, await upgradesOf(target, options, host), diffOptions);
   notifyOfState(diff, invocation);
   return diff;

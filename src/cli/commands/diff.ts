@@ -9,6 +9,7 @@ import { diffMarkdown } from '../../report/diff-markdown.ts';
 import { outlineOf } from '../../report/diff-outline.ts';
 import { liveOutline } from '../../report/live.ts';
 import { jsonText } from '../../report/text.ts';
+import { withAllSiblings } from '../../targets/siblings.ts';
 import type { ExitStatus, Invocation } from '../command.ts';
 import { printProblem } from '../failures.ts';
 import type { Arguments } from '../parse-arguments.ts';
@@ -46,7 +47,8 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
     sides.before.environment !== sides.after.environment ||
     String(sides.before.cluster) !== String(sides.after.cluster);
   const targets = await loadSides(sides, base as string | undefined, invocation.host);
-  return printDiff(diffTargets(targets, { ...shown, world, isAcrossDeployments }), args);
+  const compare = () => diffTargets(targets, { ...shown, world, isAcrossDeployments });
+  return printDiff(await withAllSiblings(Object.values(targets), compare), args);
 }
 
 export function printDiff(

@@ -12,6 +12,7 @@ import type { KeyPath } from '../../model/value.ts';
 import { printable } from '../../report/text.ts';
 import { valuesText } from '../../report/values.ts';
 import { stateAnswerText } from '../../report/why-state.ts';
+import { withAllSiblings } from '../../targets/siblings.ts';
 import type { Target } from '../../targets/target.ts';
 import { formatKey, valueAt } from '../../values/key-path.ts';
 import { failuresOf, printFailures, printJson } from '../answers.ts';
@@ -42,12 +43,17 @@ export function meansState(target: Target, path: KeyPath, { options, host }: Inv
   return false;
 }
 
-export function explainStateKey(target: Target, path: KeyPath, format: string, invocation: Invocation): ExitStatus {
+export async function explainStateKey(
+  target: Target,
+  path: KeyPath,
+  format: string,
+  invocation: Invocation,
+): Promise<ExitStatus> {
   const { options } = invocation;
   const showSecrets = options.showSecrets === true;
   const having = statesOf(target).filter((tree) => hasStateKey(tree, path));
-  const results = (having.length > 0 ? having : statesOf(target)).map((tree) =>
-    whyState(target, tree, path, { showSecrets }),
+  const results = await withAllSiblings([target], () =>
+    (having.length > 0 ? having : statesOf(target)).map((tree) => whyState(target, tree, path, { showSecrets })),
   );
   const failures = failuresOf(
     target,
@@ -68,15 +74,16 @@ export function explainStateKey(target: Target, path: KeyPath, format: string, i
   return printFailures(target, failures, options);
 }
 
-export function printStateValues(target: Target, format: string, invocation: Invocation): ExitStatus {
+export async function printStateValues(target: Target, format: string, invocation: Invocation): Promise<ExitStatus> {
   const { options } = invocation;
   const showSecrets = options.showSecrets === true;
   // Only a render shows which values reach nothing but a Secret.
+  if (!showSecrets) await target.siblings?.complete();
   const analyses = showSecrets ? [] : target.releases.map((release) => new Analysis(release));
   const failures = failuresOf(target, invocation, analyses);
   const trees = statesOf(target).map((tree) => {
     const own = analyses.filter(({ release }) => lineageOf(release.state?.tree).includes(tree));
-    return { ...tree, secrets: stateSecrets(tree, own, showSecrets) };
+    return { ...tree, secrets: stateSecrets(target, [tree], own, showSecrets) };
   });
   if (format === 'json') {
     const state = trees.map(({ helmfile, environment, values, secrets }) => {

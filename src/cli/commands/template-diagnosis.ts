@@ -37,6 +37,7 @@ export async function printRenderFailures(
     untraced.kind === 'chart'
       ? untraced
       : await loadTarget({ ...targetOptions(invocation), runsPostRenderers: true }, quiet);
+  await target.siblings?.complete();
   return printFailures(
     target,
     [

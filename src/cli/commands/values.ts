@@ -17,7 +17,7 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
   const valuesOf = ({ merged }: Analysis) => (options.supplied ? merged?.supplied : merged?.values);
 
   if (format === 'json') {
-    const answers = askEach(target, invocation, (analysis) => {
+    const answers = await askEach(target, invocation, (analysis) => {
       const values = valuesOf(analysis);
       const listing = values && listValues(values, analysis.secrets);
       return (
@@ -30,7 +30,7 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
     });
     return printJson(target, invocation, answers);
   }
-  const answers = askEach(target, invocation, (analysis) => {
+  const answers = await askEach(target, invocation, (analysis) => {
     const values = valuesOf(analysis);
     return values && valuesLines(values, analysis.secrets);
   });

@@ -30,7 +30,7 @@ async function explainKey(invocation: Invocation): Promise<ExitStatus> {
     invocation.host,
   );
   if (meansState(target, path, invocation)) return explainStateKey(target, path, format, invocation);
-  const all = askEach(target, invocation, (analysis) => whyKey(analysis, path));
+  const all = await askEach(target, invocation, (analysis) => whyKey(analysis, path));
   // The releases of a helmfile have different charts, and most know nothing of the key.
   const involved = all.answers.filter(({ answer }) => answer.chain.length + answer.reaches.length > 0);
   const answers = target.states && format === 'text' && involved.length > 0 ? { ...all, answers: involved } : all;
@@ -48,7 +48,7 @@ async function explainKey(invocation: Invocation): Promise<ExitStatus> {
 async function explainField(invocation: Invocation, field: string): Promise<ExitStatus> {
   const format = outputFormat(invocation, ['text', 'json']);
   const target = await loadTarget(targetOptions(invocation), invocation.host);
-  const all = askEach(target, invocation, (analysis) => whyField(analysis, field));
+  const all = await askEach(target, invocation, (analysis) => whyField(analysis, field));
   // In a fleet, most releases have nothing to do with the resource.
   const involved = all.answers.filter(
     ({ answer }) => answer.isPresent || answer.isResourcePresent || answer.reasons.length > 0,

@@ -63,7 +63,7 @@ export function deadOverrides(analyses: Sides<Analysis>, changes: readonly Chang
     return [
       {
         releases: [analyses.after.release.id],
-        key: formatKey(origin.path),
+        key: analyses.after.secrets.key(formatKey(origin.path)),
         at: origin.place ? excerptAt(origin.place, analyses.after.secrets) : null,
         flag: origin.place ? undefined : origin.layer.name,
         reason: reasonFor(analyses.after, origin, parts),

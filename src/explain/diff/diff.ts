@@ -7,7 +7,7 @@ import { formatKey, valueAt } from '../../values/key-path.ts';
 import { Analysis } from '../analysis.ts';
 import { locate } from '../citation.ts';
 import { toPlain } from '../plain.ts';
-import { describeFailure } from '../problem.ts';
+import { describeFailure, describeLoadFailures } from '../problem.ts';
 import { originAt } from '../value-tree.ts';
 import { Attribution, settingCause } from './attribution.ts';
 import { deadOverrides } from './dead-overrides.ts';
@@ -38,7 +38,7 @@ export interface CausedChange {
 export function diffTargets(targets: Sides<Target>, options: DiffOptions = {}): Diff {
   const { showSecrets, world = fixedWorld() } = options;
   const failures = SIDES.flatMap((side) =>
-    targets[side].failures.map(({ id, error }) => ({ id, side, problem: describeFailure(error) })),
+    describeLoadFailures(targets[side], showSecrets).map(({ id, problem }) => ({ id, side, problem })),
   );
   const failed = new Set(failures.map(({ id }) => id));
   const pairs = pairReleases(
@@ -49,11 +49,15 @@ export function diffTargets(targets: Sides<Target>, options: DiffOptions = {}): 
   const changes: CausedChange[][] = [];
   const dead: DeadOverride[][] = [];
   let rendered = 0;
+  // What is secret on one side is so on the other, where the edit may have switched its Secret off.
+  let onBothSides: Release[] | undefined;
+  const siblings = () =>
+    (onBothSides ??= SIDES.flatMap((side) => targets[side].siblings?.releases() ?? targets[side].releases));
 
   for (const pair of pairs) {
     if (pair.before && pair.after && haveSameInputs(pair as Sides<Release>)) continue;
     rendered++;
-    const analyses = onBoth(pair, (release) => release && new Analysis(release, { showSecrets, world }));
+    const analyses = onBoth(pair, (release) => release && new Analysis(release, { showSecrets, world, siblings }));
     const broken = SIDES.flatMap((side) => {
       const analysis = analyses[side];
       return analysis?.failure
@@ -158,12 +162,13 @@ function valueChanges(
               difference.isReordering ? value : secrets.value(value, originAt(merged!.values, difference.paths[side])),
             );
       });
-      const field = formatKey(difference.paths[shown.after === undefined ? 'before' : 'after']);
+      const side = shown.after === undefined ? 'before' : 'after';
+      const { secrets } = analyses[side];
       const change = {
         release: analyses.after.release.id,
         resource: 'values',
-        field,
-        label: labelOf(difference.steps),
+        field: secrets.key(formatKey(difference.paths[side])),
+        label: secrets.key(labelOf(difference.steps)),
         kind: kindOfDifference(difference),
         ...shown,
       };

@@ -82,7 +82,10 @@ export function shownValue(value: Value, manifest: Manifest, field: Field | unde
       covers,
     );
   if (Array.isArray(value)) return value.map((_, i) => shownChild(i));
-  if (value instanceof GoMap) return Object.fromEntries([...value.keys()].map((key) => [key, shownChild(key)]));
+  if (value instanceof GoMap) {
+    const shownKey = (key: string) => manifest.shownKey([...field.path, key], covers) ?? key;
+    return Object.fromEntries([...value.keys()].map((key) => [shownKey(key), shownChild(key)]));
+  }
   const masked = applyCovers(manifest.document.text, covers, node.start, node.end);
   if (node.kind !== 'scalar' || node.style !== 'literal')
     return masked.includes('\n') ? MASK : masked.replace(/^(["'])(.*)\1$/, '$2');

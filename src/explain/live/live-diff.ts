@@ -11,7 +11,7 @@ import { changedObjects, type Printed } from '../diff/objects.ts';
 import type { Pair } from '../diff/pairing.ts';
 import type { Cause, Diff } from '../diff/types.ts';
 import { Manifest } from '../manifest.ts';
-import { describeFailure } from '../problem.ts';
+import { describeFailure, describeLoadFailures } from '../problem.ts';
 import { SHOWN_SECRETS } from '../secrets/secrets.ts';
 import { causeFinder } from './causes.ts';
 import type { Deployment } from './deployment.ts';
@@ -128,10 +128,10 @@ const liveReleaseOf = ({ release, installed }: Deployment): LiveRelease => ({
 
 /** What deploying a target would change in the releases that are installed. */
 export function diffLive(target: Target, deployments: readonly Deployment[], options: DiffOptions = {}): LiveDiff {
-  const failures = target.failures.map(({ id, error }) => ({
+  const failures = describeLoadFailures(target, options.showSecrets).map(({ id, problem }) => ({
     id,
     side: 'after' as const,
-    problem: describeFailure(error),
+    problem,
   }));
   const results = deployments.flatMap((deployment) => {
     const { installed, release, removal } = deployment;

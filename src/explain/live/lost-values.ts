@@ -56,7 +56,7 @@ export function lostValues(installed: Installed, live: LiveInput, { merged, rele
       return [
         {
           release: release.id,
-          key: formatKey(paths.before),
+          key: live.secrets.key(formatKey(paths.before)),
           value: shown(live.values, paths.before, values.before, live.secrets),
           revision: since.version,
           deployedAt: since.info.last_deployed,

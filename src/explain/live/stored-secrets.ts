@@ -7,7 +7,7 @@ import type { GoMap } from '../../model/value.ts';
 import { valueAt } from '../../values/key-path.ts';
 import { readLayer } from '../../values/read-layer.ts';
 import type { Analysis } from '../analysis.ts';
-import { childrenOf, type Field, type Manifest } from '../manifest.ts';
+import { childrenOf, contentStart, type Field, type Manifest } from '../manifest.ts';
 import { applyCovers, type Cover, MASK } from '../secrets/covers.ts';
 import { canBeSecret, SHORTEST_SCRUBBED, secretDataOf } from '../secrets/find-secrets.ts';
 import { namesCredential } from '../secrets/names.ts';
@@ -20,7 +20,7 @@ export function withSecrets(values: GoMap, known: readonly string[]): { values: 
   const label = { kind: 'live', name: 'the release' };
   const traced = readLayer({ form: 'tree', label, values }, { profile: DEFAULT_PROFILE, traced: true }).values;
   const tree = { values: traced, layers: [{ label, values: traced, isDefaults: false }] };
-  return { values: traced, secrets: new MaskedSecrets([tree], [], known) };
+  return { values: traced, secrets: new MaskedSecrets({ trees: [tree], known }) };
 }
 
 function dataText({ node, path }: Field): string {
@@ -89,9 +89,7 @@ function coversLike(stored: Manifest, twin: Manifest, covers: readonly Cover[]):
   return covers.flatMap(({ start }) => {
     const path = twin.fieldAt(start)?.path;
     const node = path?.length ? counterpart(stored.root, twin, path)?.node : undefined;
-    if (!node) return [];
-    const isBlock = node.kind === 'scalar' && (node.style === 'literal' || node.style === 'folded');
-    return { start: isBlock ? text.indexOf('\n', node.start) : node.start, end: node.end, mask: MASK };
+    return node ? { start: contentStart(node, text), end: node.end, mask: MASK } : [];
   });
 }
 

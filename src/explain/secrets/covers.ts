@@ -43,3 +43,18 @@ export function applyCovers(text: string, covers: readonly Cover[], start = 0, e
   }
   return masked + text.slice(at, end);
 }
+
+const IN_WORD = /[\p{L}\p{N}_]/u;
+
+/** Covers each of some texts with its mask, where it is not just a part of a longer word. */
+export function wordCovers(text: string, masks: Iterable<readonly [word: string, mask: string]>): Cover[] {
+  const covers: Cover[] = [];
+  const isInsideWord = (offset: number) => IN_WORD.test(text[offset - 1] ?? '') && IN_WORD.test(text[offset] ?? '');
+  for (const [word, mask] of masks) {
+    for (let start = text.indexOf(word); start >= 0; start = text.indexOf(word, start + word.length)) {
+      const end = start + word.length;
+      if (!isInsideWord(start) && !isInsideWord(end)) covers.push({ start, end, mask });
+    }
+  }
+  return disjoint(covers);
+}

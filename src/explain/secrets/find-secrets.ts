@@ -6,7 +6,7 @@ import { Int, type Value } from '../../model/value.ts';
 import { formatKey } from '../../values/key-path.ts';
 import { childrenOf, type Field, type Manifest } from '../manifest.ts';
 import { AS_DATA, matcherFor } from '../trace-matcher.ts';
-import { type ValueTree, visitEntries } from '../value-tree.ts';
+import { originsAt, type ValueTree, visitEntries } from '../value-tree.ts';
 import { holdsCredential, isUnderCredential, nameBeside } from './names.ts';
 
 const SHORTEST_TELLING_TEXT = 6;
@@ -18,6 +18,24 @@ export const canBeSecret = (value: Value): boolean =>
   typeof value === 'string'
     ? value !== ''
     : typeof value === 'number' || typeof value === 'bigint' || value instanceof Int;
+
+/** Whether the same text under another key is hardly a coincidence. */
+export const isTelling = (value: Value): value is string =>
+  typeof value === 'string' && value.length >= SHORTEST_TELLING_TEXT;
+
+/** Unlike `postgres` or `my-app`, it would not turn up in a longer text by chance. */
+const isUnlikeAName = (value: Value): value is string =>
+  typeof value === 'string' && value.length >= 8 && /[a-z]/i.test(value) && /[^a-z._/ -]/.test(value.slice(1));
+
+/** A parent chart's Applications only hand values on. */
+export const handsValuesOn = (manifest: Manifest): boolean =>
+  manifest.document.text.includes('argoproj.io/') && /^Application(?:Set)?$/.test(manifest.head.kind);
+
+/** What the user's layers hold that could be secret. */
+export function suppliedScalars(trees: readonly ValueTree[]): Origin[] {
+  const layers = trees.flatMap((tree) => tree.layers).filter(({ isDefaults }) => !isDefaults);
+  return layers.flatMap(({ values }) => [...originsAt(values, [])].filter(({ value }) => canBeSecret(value)));
+}
 
 /** The values under `data` and `stringData` of a Secret, also of one inside a List. */
 export function secretDataOf(manifest: Manifest): Field[] {
@@ -37,6 +55,7 @@ export function findSecretOrigins(trees: readonly ValueTree[], manifests: readon
   const secret = new Set<Origin>();
   const doubtful = new Set<Origin>();
   const supplied: Origin[] = [];
+  const passwords = new Set<string>();
   for (const { values, label, isDefaults } of trees.flatMap((tree) => tree.layers)) {
     visitEntries(values, (entry) => {
       const { path, value, origin } = entry;
@@ -47,22 +66,25 @@ export function findSecretOrigins(trees: readonly ValueTree[], manifests: readon
       if (label.isSecret || (verdict === 'yes' && !isTemplate) || (typeof value === 'string' && holdsCredential(value)))
         secret.add(origin);
       else if (verdict === 'maybe' && !isTemplate) doubtful.add(origin);
+      if (verdict === 'yes' && !isDefaults && !isTemplate && isUnlikeAName(value)) passwords.add(value);
     });
   }
+  for (const password of passwords)
+    for (const origin of supplied)
+      if (typeof origin.value === 'string' && origin.value.includes(password)) secret.add(origin);
 
   const inSecretData = new Set<Origin>();
   const isSupplied = new Set(supplied);
-  const hidden = new Map(manifests.map((manifest) => [manifest, secretDataOf(manifest)]));
-  for (const [{ document }, fields] of hidden) {
-    for (const { node } of fields) {
-      for (const leaf of dataBehind(sliceSpans(document.spans, node.start, node.end))) {
+  for (const manifest of manifests) {
+    for (const { node } of secretDataOf(manifest)) {
+      for (const leaf of dataBehind(sliceSpans(manifest.document.spans, node.start, node.end))) {
         if (leaf.kind === 'origin' && isSupplied.has(leaf)) inSecretData.add(leaf);
       }
     }
   }
   const dataTexts = new Set([...inSecretData].map(({ value }) => value));
   const alike = supplied.filter(({ layer, value }) => layer.isState && dataTexts.has(value));
-  const shown = shownInTheOpen(new Set([...inSecretData, ...doubtful, ...alike]), hidden);
+  const shown = shownInTheOpen(new Set([...inSecretData, ...doubtful, ...alike]), manifests);
   for (const origin of doubtful) if (!shown.get(origin)?.some(isReference)) secret.add(origin);
 
   addNamesakes(secret, supplied);
@@ -89,20 +111,24 @@ export function originsHolding(texts: readonly string[], trees: readonly ValueTr
   return found;
 }
 
+/** Those of `origins` whose text the manifests show outside the data of a Secret. */
+export const openlyPrinted = (origins: readonly Origin[], manifests: readonly Manifest[]): Set<Origin> =>
+  new Set(shownInTheOpen(new Set(origins), manifests).keys());
+
 const isReference = (line: string) => /^[\s-]*(?:\w*[nN]ame|key|\w*[pP]ath)["']?:/.test(line);
 
 /** The lines outside Secret data that show each origin's text. A checksum of it does not count. */
-function shownInTheOpen(
-  origins: ReadonlySet<Origin>,
-  hidden: ReadonlyMap<Manifest, readonly Field[]>,
-): Map<Origin, string[]> {
+function shownInTheOpen(origins: ReadonlySet<Origin>, manifests: readonly Manifest[]): Map<Origin, string[]> {
   const shown = new Map<Origin, string[]>();
   if (origins.size === 0) return shown;
   const match = matcherFor((leaf) => origins.has(leaf as Origin));
-  for (const [{ document }, fields] of hidden) {
-    if (document.role === 'notes') continue;
+  for (const manifest of manifests) {
+    const { document } = manifest;
+    if (document.role === 'notes' || handsValuesOn(manifest)) continue;
     const { text } = document;
-    const nodes = fields.map(({ node }) => node).sort((a, b) => a.start - b.start);
+    const nodes = secretDataOf(manifest)
+      .map(({ node }) => node)
+      .sort((a, b) => a.start - b.start);
     let next = 0;
     for (const span of document.spans?.spans ?? []) {
       while (next < nodes.length && nodes[next]!.end <= span.start) next++;
@@ -128,10 +154,6 @@ function addNamesakes(secret: Set<Origin>, supplied: readonly Origin[]): void {
   const texts = new Set([...secret].filter((origin) => isSupplied.has(origin)).map((origin) => origin.value));
   for (const origin of supplied) {
     const { value } = origin;
-    if (
-      keys.has(keyOf(origin)) ||
-      (typeof value === 'string' && value.length >= SHORTEST_TELLING_TEXT && texts.has(value))
-    )
-      secret.add(origin);
+    if (keys.has(keyOf(origin)) || (isTelling(value) && texts.has(value))) secret.add(origin);
   }
 }

@@ -1,6 +1,6 @@
 import { lineOf, lineStarts, lineText, type Source } from '../../model/source.ts';
 import type { Origin } from '../../model/trace.ts';
-import { MASK } from './covers.ts';
+import { applyCovers, MASK, wordCovers } from './covers.ts';
 import { isUnderCredential, maskEmbedded, namesCredential, PRIVATE_KEY } from './names.ts';
 
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"?|'(?:[^']|'')*'?`;
@@ -86,6 +86,21 @@ function maskLines(source: Source, secretLines: ReadonlySet<number>): string[] {
     return BLOCK_HEADER.test(value) ? line : lead + MASK;
   };
   return lineStarts(source).map((_, index) => maskAnywhere(maskValue(index)));
+}
+
+/** Masks these secrets in a line's comment, as in `# was hunter2`. */
+export function maskComment(line: string, secrets: readonly string[]): string {
+  const start = secrets.length > 0 ? line.search(/(?:^|\s)#|\{\{-? ?\/\*/) : -1;
+  if (start < 0) return line;
+  const comment = line.slice(start);
+  const masks = secrets.map((secret) => [secret, MASK] as const);
+  return (
+    line.slice(0, start) +
+    applyCovers(
+      comment,
+      wordCovers(comment, masks).filter(({ start }) => comment[start - 1] !== '<'),
+    )
+  );
 }
 
 /** A password that starts with `#`, `*` or `&` and has no quotes passes for a comment, an alias or an anchor. */

@@ -2,7 +2,7 @@ import { entryTrace, everything, hasEntries, keyTrace } from '../../model/entry-
 import type { TraceRule } from '../../model/function.ts';
 import { SpansBuilder, sliceSpans, traceOfRange } from '../../model/spans.ts';
 import { guarded, joinAll, type Trace } from '../../model/trace.ts';
-import { GoMap, type Value } from '../../model/value.ts';
+import { GoMap, type KeyPath, type List, type Value } from '../../model/value.ts';
 import { decodeNode } from '../../yaml/decode.ts';
 import type { Dialect } from '../../yaml/dialect.ts';
 import { encodeYaml } from '../../yaml/emit.ts';
@@ -26,8 +26,7 @@ const encoded =
       for (let depth = 0; depth < last; depth++) trace = entryTrace(containers[depth], trace, path[depth]!);
       if (last >= 0) trace = (part === 'key' ? keyTrace : entryTrace)(containers[last], trace, path[last]!);
       if (start > spans.length) spans.add(start - spans.length);
-      const container = containers[last];
-      const item = container instanceof GoMap ? container.get(path[last] as string) : container?.[path[last] as number];
+      const item = entryOf(containers[last], path[last]!);
       if (part === 'value' && typeof item === 'string' && item.includes('\n'))
         addLines(spans, item, trace, result.slice(start, end));
       else spans.add(Math.min(end, result.length) - spans.length, joinAll([trace]));
@@ -53,12 +52,23 @@ function addLines(spans: SpansBuilder, text: string, trace: Trace | undefined, w
   }
 }
 
+const entryOf = (container: Value | undefined, step: string | number): Value | undefined =>
+  container instanceof GoMap ? container.get(step as string) : (container as List | undefined)?.[step as number];
+
+/** Notes what the text of the key at `path` depends on. */
+type OnKey = (path: KeyPath, trace: Trace | undefined) => void;
+
 /** Decodes once more with traces, and hands those to the result. */
 const decoded =
-  (decode: (text: string, trace: Trace | undefined) => Value): TraceRule =>
+  (decode: (text: string, trace: Trace | undefined, onKey: OnKey) => Value): TraceRule =>
   (call) => {
+    const traceKey: OnKey = (path, trace) => {
+      const data = trace?.kind === 'guarded' ? trace.data : trace;
+      const map = data && path.slice(0, -1).reduce(entryOf, call.result);
+      if (map instanceof GoMap) map.keyTraces = (map.keyTraces ?? new Map()).set(path.at(-1), data);
+    };
     try {
-      const traced = decode(call.args[0] as string, call.traces[0]);
+      const traced = decode(call.args[0] as string, call.traces[0], traceKey);
       if (typeof traced !== 'object' || !graft(call.result, traced)) return everything(call);
     } catch (error) {
       if (error instanceof YamlError || error instanceof JsonError) return everything(call);
@@ -84,13 +94,14 @@ function graft(result: Value, traced: Value): boolean {
 }
 
 export const fromYamlRule = (dialect?: Dialect): TraceRule =>
-  decoded((text, trace) => {
+  decoded((text, trace, onKey) => {
     const root = parseFirstDocument(text);
     if (!root) return null;
     return decodeNode(root, {
       dialect,
-      traceEntry: (_, key, node, value) => {
+      traceEntry: (path, key, node, value) => {
         const keyFrom = key && traceOfRange(trace, key.start, key.end);
+        onKey(path, keyFrom);
         if (hasEntries(value)) return shapeOnly(keyFrom);
         const isVerbatim =
           node.kind === 'scalar' && node.style === 'plain' && value === text.slice(node.start, node.end);
@@ -101,8 +112,16 @@ export const fromYamlRule = (dialect?: Dialect): TraceRule =>
 
 const fromYaml = fromYamlRule();
 
-const fromJson = decoded((text, trace) =>
-  decodeJson(text, (_, start, end, value) => (hasEntries(value) ? undefined : traceOfRange(trace, start, end))),
+const fromJson = decoded((text, trace, onKey) =>
+  decodeJson(text, (path, start, end, value) => {
+    const key = path.at(-1);
+    if (typeof key === 'string') {
+      // Escapes only make the written key longer, so this range is inside it.
+      const keyEnd = text.lastIndexOf('"', start - 1);
+      onKey(path, traceOfRange(trace, keyEnd - key.length, keyEnd));
+    }
+    return hasEntries(value) ? undefined : traceOfRange(trace, start, end);
+  }),
 );
 
 export const serializationRules: Readonly<Record<string, TraceRule>> = {

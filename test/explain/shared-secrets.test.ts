@@ -1,0 +1,166 @@
+import { describe, expect, test } from 'vitest';
+import { fathom, folderWith } from '../support/cli.ts';
+import { chartYaml } from '../support/releases.ts';
+
+const inBothFormats = (commands) => commands.flatMap((command) => [[command], [`${command} -o json`]]);
+const run = (files, command, env = {}) => {
+  const { stdout, stderr } = fathom(folderWith(files), command.split(' '), { env });
+  return stdout + stderr;
+};
+
+describe('a value that only a Secret of another release holds', () => {
+  const FILES = {
+    'keeper/Chart.yaml': chartYaml('keeper'),
+    'keeper/values.yaml': 'create: true',
+    'keeper/templates/secret.yaml': `{{- if .Values.create }}
+kind: Secret
+metadata: {name: keeper}
+stringData:
+  blob: {{ .Values.blob }}
+  host: {{ .Values.host }}
+  seed: {{ .Values.seed }}
+{{- end }}`,
+    'web/Chart.yaml': chartYaml('web'),
+    'web/templates/web.yaml': 'kind: Ingress\nmetadata: {name: web}\nhost: {{ .Values.host }}',
+    'idle/Chart.yaml': chartYaml('idle'),
+    'idle/templates/idle.yaml': `{{ if .Values.fail }}{{ fail (print "cannot use " .Values.blob) }}{{ end }}
+kind: Pod
+metadata: {name: idle}
+{{- if .Values.blob }}
+hasBlob: true
+{{- end }}`,
+    'shared.yaml': 'blob: hunter2-file\nhost: shop.example\nspare: ordinary # not hunter2-file',
+    'state.yaml': 'seed: hunter2-state',
+    'seed.yaml.gotmpl': 'seed: {{ .Values.seed }}',
+    'helmfile.yaml': `environments: {default: {values: [state.yaml]}}
+---
+releases:
+- {name: idle, chart: ./idle, values: [shared.yaml, seed.yaml.gotmpl]}
+- {name: web, chart: ./web, values: [shared.yaml]}
+- {name: keeper, chart: ./keeper, values: [shared.yaml, seed.yaml.gotmpl]}`,
+  };
+
+  test.each([
+    ...inBothFormats(['values --origins', 'why blob', 'why spare', 'lint', 'values --set fail=true']),
+    ['values --release idle'],
+    ['values -l name=idle'],
+    ['values --state -l name=web'],
+    ['why seed --state -l name=idle'],
+    ['why seed -l name=idle'],
+    ['blame -l name=idle -o json'],
+    ['template -l name=idle --set fail=true'],
+    ['diff -l name=idle --values-only --with --set blob=null'],
+    ['diff keeper -f shared.yaml --with --set create=false -o json'],
+  ])('is masked in %s', (command) => {
+    const output = run(FILES, command);
+    expect(output).toContain('<secret>');
+    expect(output).not.toContain('hunter2');
+  });
+
+  test('a name that any release prints, and a value that none uses, are shown', () => {
+    expect(run(FILES, 'values -l name=idle')).toContain(
+      'blob: <secret>\nhost: shop.example\nseed: <secret>\nspare: ordinary\n',
+    );
+    expect(run(FILES, 'values -l name=idle --show-secrets')).toContain('blob: hunter2-file');
+  });
+
+  test('is masked in the parent chart that hands it on', () => {
+    const files = {
+      ...FILES,
+      'apps/Chart.yaml': chartYaml('apps'),
+      'apps/templates/app.yaml': `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: keeper}
+spec:
+  destination: {server: "https://kubernetes.default.svc", namespace: shop}
+  source:
+    repoURL: https://git.example/shop
+    path: keeper
+    helm:
+      valuesObject:
+        blob: {{ .Values.blob }}`,
+    };
+    for (const command of ['values', 'blame']) {
+      const output = run(files, `${command} apps -f shared.yaml --repo-map https://git.example/shop=. --offline`);
+      expect(output).toContain('blob: <secret>');
+      expect(output).not.toContain('hunter2');
+    }
+  });
+});
+
+describe('a secret in a key', () => {
+  const FILES = {
+    'chart/Chart.yaml': chartYaml('demo'),
+    'chart/values.yaml': 'remotes: {}\nusers: {}\nlevel: 1',
+    'chart/templates/all.yaml': `kind: Pod
+metadata: {name: app}
+remotes: {{- toYaml .Values.remotes | nindent 2 }}
+users: {{- toYaml .Values.users | nindent 2 }}
+encoded:
+{{- range $key, $_ := merge (dict) (.Values.remotes | default dict) (.Values.users | default dict) }}
+- {{ $key | upper }}
+- {{ printf "%s:x" $key | b64enc }}
+{{- end }}
+yaml: {{- printf "%s: 1" .Values.token | fromYaml | toYaml | nindent 2 }}
+json: {{- printf "{%q: 1}" .Values.token | fromJson | toYaml | nindent 2 }}`,
+    'state.yaml': 'apiToken: hunter2.state\notherToken: hunter2-other\ndocument: "level: 2"',
+    'values.yaml.gotmpl': `token: hunter2-token
+remotes:
+  "https://me:hunter2@git.example": main
+users:
+  {{ .Values.apiToken }}: {role: admin}
+  {{ .Values.otherToken }}: {role: guest}
+  {{ env "OWNER" }}: {role: owner}
+{{ .Values.apiToken }}: stray
+{{ env "DOCUMENT" }}`,
+    'helmfile.yaml': `environments: {default: {values: [state.yaml]}}
+---
+releases: [{name: app, chart: ./chart, values: [values.yaml.gotmpl]}]`,
+  };
+  const ENV = { OWNER: 'hunter2-env', DOCUMENT: 'level: 2' };
+
+  test.each(
+    inBothFormats([
+      'values --origins',
+      'why users',
+      'why remotes',
+      'why --field Pod/app:users',
+      'why --field Pod/app:users.nobody',
+      'blame',
+      'lint',
+      'diff --with --set users=null,remotes=null,token=x',
+      'diff --values-only --with --set users=null,remotes=null',
+    ]),
+  )('is masked in %s', (command) => {
+    const output = run(FILES, command, ENV);
+    expect(output).toContain('<secret');
+    expect(output).not.toMatch(/hunter2|aHVudGVy|aHR0cHM6/i);
+  });
+
+  test('keys stay apart, and ordinary ones stay as they are', () => {
+    expect(run(FILES, 'values', ENV)).toContain(`level: <env DOCUMENT>
+remotes:
+  https://me:<secret>@git.example: main
+token: <secret>
+users:
+  <env OWNER>:
+    role: owner
+  <secret 2>:
+    role: guest
+  <secret>:
+    role: admin
+`);
+  });
+});
+
+test('a secret is masked where a comment or a longer text repeats it', () => {
+  const files = {
+    'chart/Chart.yaml': chartYaml('demo'),
+    'chart/values.yaml': 'user: a # not admin\nrootPassword: admin',
+    'user.yaml':
+      'password: hunter2-main\nuser: b # logs in with hunter2-main\nargs: -phunter2-main\ndbPassword: redis\nimage: redis:7',
+  };
+  const answer = JSON.parse(run(files, 'why user chart -f user.yaml -o json')).releases[0];
+  expect(answer.chain.map(({ text }) => text)).toEqual(['user: b # logs in with <secret>', 'user: a # not admin']);
+  expect(run(files, 'values chart -f user.yaml')).toContain('args: <secret>\ndbPassword: <secret>\nimage: redis:7\n');
+});
