@@ -1,6 +1,6 @@
 import manifest from '../../package.json' with { type: 'json' };
 import { localHost } from '../host/host.ts';
-import { ClosedPipe, writeTo } from '../host/write.ts';
+import { writeTo } from '../host/write.ts';
 import { FathomError, unlessRefused } from '../model/errors.ts';
 import { awaitFullStack, FullStack, setLimits } from '../model/limits.ts';
 import { didYouMean } from '../model/spelling.ts';
@@ -20,12 +20,12 @@ const RUN_ONCE = ['ui', 'upgrade'];
 const HELP = { name: 'help', short: 'h' };
 
 /** Runs one command line, and prints whatever goes wrong. */
-export async function run(words: readonly string[]): Promise<number> {
+export async function run(given: readonly string[]): Promise<number> {
+  const words = withCommandFirst(given);
   try {
     setLimits(process.env.FATHOM_LIMITS ?? '');
     return await dispatch(words);
   } catch (error) {
-    if (error instanceof ClosedPipe) return 0;
     const { printFailure } = await import('./failures.ts');
     printFailure(error, optionsOf(words));
     return 2;
@@ -72,11 +72,31 @@ async function perform({ name, load }: Command, invocation: Invocation): Promise
   }
 }
 
+const commandAt = (words: readonly string[]): Command | undefined =>
+  COMMANDS.find(({ name }) => name.split(' ').every((word, i) => word === (ALIASES.get(words[i] ?? '') ?? words[i])));
+
+/** Helm and Helmfile also take flags before the command, as in `helmfile -e prod template`. */
+function withCommandFirst(words: readonly string[]): readonly string[] {
+  if (!words[0]?.startsWith('-')) return words;
+  for (const at of words.keys()) {
+    const command = commandAt(words.slice(at));
+    const before = words.slice(0, at);
+    if (command && unlessRefused(() => parseArguments(before, flagsOf(command)).positionals.length === 0, false)) {
+      const end = at + command.name.split(' ').length;
+      return [...words.slice(at, end), ...before, ...words.slice(end)];
+    }
+  }
+  return words;
+}
+
 function findCommand(words: readonly string[]): Command {
-  const command = COMMANDS.find(({ name }) =>
-    name.split(' ').every((word, i) => word === (ALIASES.get(words[i] ?? '') ?? words[i])),
-  );
+  const command = commandAt(words);
   if (command) return command;
+  if (words[0]!.startsWith('-')) {
+    throw new FathomError(`expected a command, but got ${words[0]}`, {
+      hint: 'Write the command first; `fathom --help` lists them.',
+    });
+  }
   const names = COMMANDS.map(({ name }) => name);
   const family = names.filter((name) => name.startsWith(`${ALIASES.get(words[0]!) ?? words[0]} `));
   const hint = family.length > 0 ? `Use ${family.join(' or ')}.` : didYouMean(words[0]!, names);

@@ -28,7 +28,10 @@ function git(folder: string, args: readonly string[], failure?: FathomError): Bu
     env: { ...process.env, GIT_OPTIONAL_LOCKS: '0' },
   });
   if (error) throw new FathomError(`cannot run git: ${error.message}`, { hint: '--base needs git on the PATH.' });
-  if (status !== 0) throw failure ?? new FathomError(`git ${args[0]} failed: ${stderr.toString().trim()}`);
+  // Git also refuses a repository that another user owns, as in many a container, and names the setting that allows it.
+  const isDistrusted = stderr.includes('safe.directory');
+  if (status !== 0)
+    throw (!isDistrusted && failure) || new FathomError(`git ${args[0]} failed: ${stderr.toString().trim()}`);
   return stdout;
 }
 
@@ -38,7 +41,7 @@ function findRevision(folder: string, revision: string): { root: string; commit:
     .toString()
     .replace(/\r?\n$/, '');
   const unknown = new FathomError(`git knows no revision "${revision}"`, {
-    hint: 'In a shallow clone, fetch it first: git fetch origin BRANCH.',
+    hint: 'In a shallow clone, use `git fetch --unshallow` for older commits, or `git fetch origin BRANCH` and --base FETCH_HEAD.',
   });
   const commit = git(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`], unknown)
     .toString()

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { FathomError } from '../model/errors.ts';
 import type { FileSystem } from '../model/file-system.ts';
 import { diskFileSystem } from './disk.ts';
 
@@ -23,8 +24,12 @@ export interface Host {
 export function localHost(overrides: Partial<Host> = {}): Host {
   let stdin: Uint8Array | undefined;
   const readStdin = () => {
-    stdin ??= readFileSync(0);
-    return stdin;
+    try {
+      stdin ??= readFileSync(0);
+      return stdin;
+    } catch (cause) {
+      throw new FathomError(`cannot read stdin: ${(cause as Error).message}`, { cause });
+    }
   };
   return { files: diskFileSystem(), env: process.env, readStdin, notify: () => {}, ...overrides };
 }

@@ -4,9 +4,6 @@ import { toBytes } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
 import { holdInterrupts } from './interrupts.ts';
 
-/** The reader of our output has gone, as `head` does. */
-export class ClosedPipe extends Error {}
-
 const pause = new Int32Array(new SharedArrayBuffer(4));
 let hasWritten = false;
 
@@ -21,9 +18,10 @@ export function writeTo(descriptor: 1 | 2, data: string | Uint8Array): void {
       written += writeSync(descriptor, bytes, written);
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
-      if (code === 'EPIPE') throw new ClosedPipe();
-      if (code !== 'EAGAIN') throw new FathomError(`cannot write the output: ${(error as Error).message}`);
-      Atomics.wait(pause, 0, 0, 1);
+      if (code === 'EAGAIN') Atomics.wait(pause, 0, 0, 1);
+      // A reader that has gone, as `head` does, must not change the exit status. Nor can a broken stderr be reported.
+      else if (code === 'EPIPE' || descriptor === 2) return;
+      else throw new FathomError(`cannot write the output: ${(error as Error).message}`);
     }
   }
 }
@@ -50,10 +48,16 @@ export function writeFileAtomically(path: string, data: string | Uint8Array): vo
   holdInterrupts();
   try {
     const existing = statSync(path, { throwIfNoEntry: false });
+    const bytes = typeof data === 'string' ? toBytes(data) : data;
+    if (existing && !existing.isFile()) {
+      // A device or a pipe must not be replaced by a file.
+      writeFileSync(path, bytes);
+      return;
+    }
     const target = existing ? realpathSync(path) : path;
     mkdirSync(dirname(target), { recursive: true });
     draft = `${target}.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
-    writeFileSync(draft, typeof data === 'string' ? toBytes(data) : data, { mode: existing?.mode });
+    writeFileSync(draft, bytes, { mode: existing?.mode });
     if (existing) chmodSync(draft, existing.mode);
     renameSync(draft, target);
   } catch (error) {

@@ -146,3 +146,10 @@ test.each([
   const { status, stderr } = fathom(SHOP, line.split(' '), { env });
   expect([status, stderr.includes('\u001b[')]).toEqual([2, hasColor]);
 });
+
+test('flags may stand before the command, and an argument of one is not the command', () => {
+  const after = fathom(SHOP, ['template', 'chart', '-n', 'list', '--skip-tests']);
+  expect(after.status).toBe(0);
+  expect(fathom(SHOP, ['-n', 'list', '--skip-tests', 'template', 'chart'])).toEqual(after);
+  expect(fathom(SHOP, ['-n', 'list']).stderr).toContain('expected a command, but got -n');
+});

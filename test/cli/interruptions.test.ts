@@ -23,6 +23,25 @@ test('a closed pipe ends the command quietly', () => {
   });
 });
 
+test.for([
+  ['"$0" "$1" diff --with --release absent 2>&1 | true', 2],
+  ['"$0" "$1" lint --set typo=1 | true', 1],
+])('the reader that leaves %s does not change the status', ([line, status]) => {
+  expect(shell(folderWith({ 'Chart.yaml': chartYaml('a') }), line)).toMatchObject({ status, stderr: '' });
+});
+
+test('a pipe that is named as the output stays a pipe', () => {
+  const line = 'mkfifo out; "$0" "$1" ui --out out & timeout 20 cat out; wait; test -p out';
+  expect(shell(folderWith({ 'Chart.yaml': chartYaml('a') }), line)).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^<!doctype html>/),
+  });
+});
+
+test('stdin that cannot be read is named', () => {
+  expect(shell(folderWith(CHART), '"$0" "$1" template -f - < .').stderr).toMatch(/^error: cannot read stdin: EISDIR/);
+});
+
 test.runIf(existsSync('/dev/full'))('a full disk is named', () => {
   expect(shell(folderWith(CHART), '"$0" "$1" template > /dev/full')).toMatchObject({
     status: 2,
