@@ -120,3 +120,15 @@ test('a fleet shows the keys that differ, and leads to a release', async () => {
   await page.locator('.chain .is-wins').waitFor();
   expect(page.url()).toMatch(/release=prod%2Fshop&key=/);
 });
+
+test('in a narrow window, a click leaves its line in sight', async () => {
+  const page = await open((await explorer(folderWith(SHOP), SHOP_ARGS)).address);
+  await page.setViewportSize({ width: 700, height: 600 });
+  await line(page, 'layers', 'replicas: 5').click();
+  await page.locator('.reaches li').waitFor();
+  await page.evaluate('new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))');
+  expect((await line(page, 'layers', 'replicas: 5').boundingBox()).y).toBeGreaterThan(0);
+  await page.locator('.reaches button').click();
+  await lit(page, 'manifests', 'replicas: 5');
+  expect((await page.locator('#manifests').boundingBox()).y).toBeLessThan(600);
+});

@@ -23,6 +23,13 @@ interface Props {
 
 const writability = new Compartment();
 
+/** CodeMirror would scroll the page too, and so take the line that was just clicked in another pane out of sight. */
+const centringInPane = EditorView.scrollHandler.of((view, { head }, { y }) => {
+  if (y !== 'center') return false;
+  view.scrollDOM.scrollTop = view.lineBlockAt(head).top - view.scrollDOM.clientHeight / 2;
+  return true;
+});
+
 /** The smallest change from one text to another, which leaves the view where it is. */
 function changeBetween(old: string, now: string) {
   let from = 0;
@@ -59,6 +66,7 @@ export function Code(props: Props) {
       search({ top: true }),
       keymap.of([...searchKeymap, ...defaultKeymap, ...historyKeymap]),
       decorations,
+      centringInPane,
       listener,
     ];
     const view = new EditorView({ parent: parent.current!, doc: text, extensions });

@@ -30,6 +30,9 @@ const NO_FINDINGS: readonly Finding[] = [];
 
 const focusOn = (pane: Pane) => document.querySelector<HTMLElement>(`#${pane} .cm-content`)?.focus();
 
+/** In a narrow window the panes stand one below the other. */
+const scrollTo = (pane: Pane) => document.getElementById(pane)?.scrollIntoView({ block: 'nearest' });
+
 /** Opens where the user's own values are. */
 function firstReveals({ view, manifestMarks }: ReleaseModel): Partial<Record<Pane, Reveal>> {
   const isOwn = (file = -1) => view.files[file]?.role === 'override';
@@ -133,8 +136,14 @@ export function Workbench({ model, whatIf, route, go, isSearching, onSearchEnd }
 
   const navigation = {
     model,
-    showFile: (at: FileLine) => openFile(at.file, at.line),
-    showManifest: (at: number) => reveal('manifests', at),
+    showFile(at: FileLine) {
+      openFile(at.file, at.line);
+      scrollTo('layers');
+    },
+    showManifest(at: number) {
+      reveal('manifests', at);
+      scrollTo('manifests');
+    },
     selectKey: (wanted: string) => select({ key: wanted }),
     selectLine,
   };
@@ -146,7 +155,7 @@ export function Workbench({ model, whatIf, route, go, isSearching, onSearchEnd }
           {...{ ...shared, file, isEditing }}
           reveal={reveals.layers}
           draft={file && whatIf.drafts.get(file.name)}
-          findings={lint.answer ?? NO_FINDINGS}
+          findings={(!lint.isPending && lint.answer) || NO_FINDINGS}
           onFile={(name) => openFile(name, highlight.layers.find((at) => at.file === name)?.line)}
           onKey={(picked) => select({ key: picked }, 'layers')}
           onEdit={(text) => {
