@@ -1,4 +1,5 @@
 import { basename, join, resolve } from 'node:path';
+import type { Host } from '../host/host.ts';
 import type { FileSystem } from '../model/file-system.ts';
 import type { TargetOptions } from './options.ts';
 
@@ -19,7 +20,7 @@ function holdsHelmfile(files: FileSystem, path: string): boolean {
 }
 
 /** Tells targets apart by what the path holds. What is not on the disk can only be a remote chart. */
-export function familyOf(options: TargetOptions, files: FileSystem): TargetFamily {
+export function familyOf(options: TargetOptions, { files, env }: Host): TargetFamily {
   if (options.target === '-') return 'fleet';
   const at = (path: string) => resolve(files.workingFolder, path);
   const path = at(options.target ?? '.');
@@ -30,5 +31,6 @@ export function familyOf(options: TargetOptions, files: FileSystem): TargetFamil
   const isNamedByFlag =
     options.target === undefined &&
     options.file?.some((file) => files.kindOf(at(file)) === 'directory' || holdsHelmfile(files, at(file)));
-  return isNamedByFlag || holdsHelmfile(files, path) ? 'helmfile' : 'fleet';
+  const isNamedByVariable = options.target === undefined && Boolean(env.HELMFILE_FILE_PATH);
+  return isNamedByFlag || isNamedByVariable || holdsHelmfile(files, path) ? 'helmfile' : 'fleet';
 }

@@ -37,7 +37,7 @@ function withSiblings(target: Target, options: TargetOptions, host: Host): Targe
 }
 
 async function loadReleases(options: TargetOptions, config: Config, host: Host): Promise<Releases> {
-  const family = familyOf(options, host.files);
+  const family = familyOf(options, host);
   refuseForeignOptions(options, family);
   if (family === 'fleet') return (await import('./fleet/load.ts')).loadFleet(options, config, host);
   if (family === 'chart' && (options.app || options.cluster || options.repoMap)) {

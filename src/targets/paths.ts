@@ -1,4 +1,4 @@
-import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { FileSystem } from '../model/file-system.ts';
 
 const KUSTOMIZATIONS = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -18,3 +18,17 @@ export function folderHolding(files: FileSystem, start: string, name: string): s
 
 export const isKustomization = (files: FileSystem, folder: string): boolean =>
   KUSTOMIZATIONS.some((name) => files.kindOf(join(folder, name)));
+
+/** The files below `folder`, relative to it, in byte order. Links to folders are not followed, as in Argo CD. */
+export function filesBelow(
+  files: FileSystem,
+  folder: string,
+  enters: (path: string) => boolean,
+  prefix = '',
+): string[] {
+  return files.list(resolve(folder, prefix)).flatMap(({ name, kind, isLink }) => {
+    if (kind === 'file') return [prefix + name];
+    const isEntered = kind === 'directory' && !isLink && name !== '.git' && enters(prefix + name);
+    return isEntered ? filesBelow(files, folder, enters, `${prefix}${name}/`) : [];
+  });
+}

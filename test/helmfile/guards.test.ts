@@ -10,6 +10,7 @@ test.for([
   [release('postRenderer: ./patch'), 'the manifests go through the post-renderer patch'],
   [release('postRenderer: ./patch'), 'Add --allow-exec to run it'],
   [release('values: [a: "ref+vault://kv#/a"]'), 'the store ref+vault is not supported'],
+  [release('values: [null]'), 'expected a path or a map of values, not an empty entry'],
   [release('value: []'), 'a release has no field "value"'],
   [release('needs: [data/db]'), 'app needs "data/db", which is not a release'],
   [release('values: [absent.yaml]'), 'the values file absent.yaml does not exist'],
@@ -90,5 +91,31 @@ test.for([
   for (const { status, stderr } of [run('template'), run('values')]) {
     expect(status).toBe(2);
     expect(stderr).not.toMatch(/hidden-word/i);
+  }
+});
+
+test.for([
+  ['template -f -', {}, 'a helmfile on stdin is not supported'],
+  ['template', { HELMFILE_GO_YAML_V3: 'false' }, 'HELMFILE_GO_YAML_V3=false is not supported'],
+  ['template --args=--validate', {}, '--validate among the arguments for Helm is not supported'],
+  ['template chart --args=--no-hooks', {}, '--args passes flags to Helm only in a helmfile'],
+  ['template --output-dir-template out/{{.Release.Labels.to}}', {}, 'gives out/../up, which is outside'],
+] as const)('%s with %j stops with a message', ([line, env, message]) => {
+  const { run } = project({ 'helmfile.yaml': release('labels: {to: ../up}') }, env);
+  expect(run(line)).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
+});
+
+test('what args or a templated manifest takes from the environment is shown by its name', () => {
+  const { run } = project(
+    {
+      'helmfile.yaml.gotmpl': `helmDefaults: {args: [--set, 'a={{ env "WORD" }}']}\n${release('')}- {name: raw, namespace: shop, chart: ./raw}\n`,
+      'raw/a.yaml.gotmpl': 'kind: A\nmetadata: {name: a}\nb: {{ env "WORD" }}\n',
+    },
+    { WORD: 'hidden-word' },
+  );
+  for (const line of ['why a', 'values --origins', 'blame --release app', 'blame --release raw']) {
+    const { stdout, stderr } = run(line);
+    expect(stdout, line).toContain('<env WORD>');
+    expect(stdout + stderr, line).not.toContain('hidden-word');
   }
 });

@@ -3,7 +3,8 @@ import type { Release } from '../../chart/release.ts';
 import { unlessRefused } from '../../model/errors.ts';
 import { readSource } from '../../model/read-source.ts';
 import type { Source } from '../../model/source.ts';
-import { filesBelow, isManifest, MANIFEST_FILE } from '../../targets/fleet/raw-manifests.ts';
+import { isManifest, MANIFEST_FILE } from '../../targets/fleet/raw-manifests.ts';
+import { filesBelow } from '../../targets/paths.ts';
 import type { Rule } from '../rule.ts';
 
 function holdsObjects(source: Source): boolean {

@@ -3,7 +3,8 @@ import { compareBytes } from '../../model/bytes.ts';
 import type { Source } from '../../model/source.ts';
 import type { Field } from '../field.ts';
 import type { Fleet } from '../fleet/fleet.ts';
-import { filesBelow, MANIFEST_FILE } from '../fleet/raw-manifests.ts';
+import { MANIFEST_FILE } from '../fleet/raw-manifests.ts';
+import { filesBelow } from '../paths.ts';
 import { readObjects } from './objects.ts';
 
 export const IN_CLUSTER = { name: 'in-cluster', server: 'https://kubernetes.default.svc' };

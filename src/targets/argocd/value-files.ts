@@ -6,8 +6,8 @@ import { lazyPackage } from '../../model/lazy.ts';
 import type { TextLayer } from '../../values/layer.ts';
 import type { Field } from '../field.ts';
 import type { Fleet } from '../fleet/fleet.ts';
-import { filesBelow } from '../fleet/raw-manifests.ts';
 import { fileLayers, valuesFileLayer } from '../helm/flag-layers.ts';
+import { filesBelow } from '../paths.ts';
 import type { Checkout } from './checkout.ts';
 import type { Expand } from './variables.ts';
 

@@ -1,26 +1,10 @@
-import { resolve } from 'node:path';
 import { readManifests, splitDocuments } from '../../chart/documents.ts';
 import { FathomError } from '../../model/errors.ts';
-import type { FileSystem } from '../../model/file-system.ts';
 import type { Source } from '../../model/source.ts';
 import { asFailure } from '../target.ts';
 
 export const MANIFEST_FILE = /\.(?:ya?ml|json|jsonnet)$/;
 const SKIP_MARKER = '+argocd:skip-file-rendering';
-
-/** The files below `folder`, relative to it, in byte order. Links to folders are not followed, as in Argo CD. */
-export function filesBelow(
-  files: FileSystem,
-  folder: string,
-  enters: (path: string) => boolean,
-  prefix = '',
-): string[] {
-  return files.list(resolve(folder, prefix)).flatMap(({ name, kind, isLink }) => {
-    if (kind === 'file') return [prefix + name];
-    const isEntered = kind === 'directory' && !isLink && name !== '.git' && enters(prefix + name);
-    return isEntered ? filesBelow(files, folder, enters, `${prefix}${name}/`) : [];
-  });
-}
 
 export const isMarkedSkipped = ({ text }: Source): boolean => text.includes(SKIP_MARKER);
 

@@ -40,7 +40,7 @@ export async function assemble(
   release: DeclaredRelease,
   helmfile: Helmfile,
   flagLayers: readonly Layer[],
-): Promise<Pick<Release, 'chart' | 'manifests' | 'layers' | 'postRender'>> {
+): Promise<Pick<Release, 'chart' | 'manifests' | 'layers' | 'settings' | 'postRender'>> {
   const { templates } = helmfile;
   const postRender = await templates.loader.attempt(() => postRenderOf(release, helmfile));
   await templates.loader.attempt(() => {
@@ -49,8 +49,10 @@ export async function assemble(
     runPrepareHooks(release.spec.hooks, templates, release.scope);
   });
   const layers = await templates.loader.attempt(() => releaseLayers(release, helmfile));
+  const settings = settingsOf(release, helmfile);
   return {
-    ...(await templates.loader.attempt(() => chartOf(release, helmfile))),
+    ...(await templates.loader.attempt(() => chartOf(release, helmfile, settings))),
+    settings,
     layers: [...layers, ...flagLayers],
     postRender,
   };

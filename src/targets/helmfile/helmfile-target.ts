@@ -129,7 +129,6 @@ async function load(options: TargetOptions, host: Host): Promise<Releases> {
     const namespace =
       new HelmArguments(helmfile).namespace || release.namespace || host.env.HELM_NAMESPACE || 'default';
     const identity = { id, name, namespace, environment: loader.environment, state: stateOf({ ...entry, status }) };
-    const settings = settingsOf(release, helmfile);
     const destination = {
       kubeContext: release.kubeContext || helmfile.environment.kubeContext,
       namespace: release.namespace,
@@ -139,14 +138,14 @@ async function load(options: TargetOptions, host: Host): Promise<Releases> {
     else if (status !== 'on') {
       const { name: field, text, place } = release.switches.find(({ isOn }) => !isOn)!;
       inactive.push({ ...identity, destination, reason: `${field}: ${field === 'condition' ? text : false}`, place });
-    } else if (options.isOnlyListed) releases.push({ ...identity, layers: [], manifests: [], settings });
-    else {
+    } else if (options.isOnlyListed) {
+      releases.push({ ...identity, layers: [], manifests: [], settings: settingsOf(release, helmfile) });
+    } else {
       const flagLayers = await remembered(prepared, helmfile, () => prepare(helmfile));
       try {
         releases.push({
           ...identity,
           ...(await assemble(release, helmfile, flagLayers)),
-          settings,
           destination,
           upstream: lineageOf(helmfile.tree),
           outputFolder: outputDirTemplate && outputFolderOf(outputDirTemplate, release, helmfile),

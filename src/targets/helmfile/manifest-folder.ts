@@ -1,5 +1,8 @@
-/** A folder of plain manifests in place of a chart. */
+/** A folder of plain manifests in place of a chart. Helmfile makes a chart of it, whose templates print the files. */
 import { join } from 'node:path';
+import { hookKind, type Piece, readManifests, splitDocuments } from '../../chart/documents.ts';
+import { parseHelmignore } from '../../chart/helmignore.ts';
+import type { RenderSettings } from '../../chart/release.ts';
 import { checkLimit } from '../../model/limits.ts';
 import type { Source } from '../../model/source.ts';
 import { SpansBuilder } from '../../model/spans.ts';
@@ -7,7 +10,13 @@ import { locateYamlError } from '../../yaml/errors.ts';
 import type { MappingNode, YamlNode } from '../../yaml/nodes.ts';
 import { parseDocuments } from '../../yaml/parse.ts';
 import { resolvePlain } from '../../yaml/resolve.ts';
+import { filesBelow } from '../paths.ts';
+import type { DeclaredRelease } from './declared-releases.ts';
 import type { Loader } from './loader.ts';
+import type { Templates } from './templates.ts';
+
+/** Unlike in Helmfile's other templates, a missing key is no error here, and Helm then cuts its `<no value>`. */
+const LENIENT = { missingKey: 'invalid', dropsNoValue: true } as const;
 
 const entryOf = (node: YamlNode | undefined, name: string) =>
   node?.kind === 'mapping' ? node.entries.find(({ key }) => key.kind === 'scalar' && key.text === name) : undefined;
@@ -31,46 +40,78 @@ function appendingTo(map: MappingNode, text: string): { offset: number; lead: st
   };
 }
 
-/** Helmfile gives the release's namespace to every object without one, even to one that has no use for it. */
-function withNamespace(source: Source, namespace: string): Source {
+/** New text in place of a range, and the offset that it is attributed to. */
+interface Edit extends Piece {
+  readonly added?: { readonly text: string; readonly offset: number };
+}
+
+function edited(source: Source, edits: readonly Edit[]): Source {
+  if (edits.length === 0) return source;
   const spans = new SpansBuilder();
   let text = '';
   let copied = 0;
-  const copyUpTo = (end: number) => {
-    spans.literal({ source, offset: copied }, end - copied);
-    text += source.text.slice(copied, end);
+  const last: Edit = { start: source.text.length, end: source.text.length };
+  for (const { start, end, added } of [...edits, last]) {
+    spans.literal({ source, offset: copied }, start - copied);
+    text += source.text.slice(copied, start) + (added?.text ?? '');
     copied = end;
-  };
-  for (const root of parseDocuments(source.text)) {
-    const metadata = entryOf(root, 'metadata')?.value;
-    if (metadata?.kind !== 'mapping' || entryOf(metadata, 'namespace')) continue;
-    const { offset, lead } = appendingTo(metadata, source.text);
-    const added = `${lead}namespace: ${resolvePlain(namespace) === namespace ? namespace : JSON.stringify(namespace)}`;
-    copyUpTo(offset);
-    text += added;
-    spans
-      .add(added.length)
-      .print(spans.spans.length - 1, { source, offset: metadata.start }, undefined, undefined, undefined);
+    if (!added) continue;
+    spans.add(added.text.length);
+    spans.print(spans.spans.length - 1, { source, offset: added.offset }, undefined, undefined, undefined);
   }
-  copyUpTo(source.text.length);
-  return { name: source.name, text, spans: spans.build() };
+  return { name: source.name, text, spans: spans.build(), isSecret: source.isSecret };
 }
 
-export function folderManifests(folder: string, namespace: string, loader: Loader): Source[] {
-  const folders = [folder];
-  const sources: Source[] = [];
-  for (const current of folders) {
-    for (const { name, kind, isLink } of loader.host.files.list(current)) {
-      if (kind === 'directory' && !isLink) folders.push(join(current, name));
-      else if (kind === 'file' && /\.ya?ml$/.test(name)) sources.push(loader.read(join(current, name)));
-      checkLimit('archive-entries', folders.length + sources.length);
-    }
+/** Helmfile gives the release's namespace to every object without one, even to one that has no use for it. */
+function namespaceEdits(source: Source, namespace: string): Edit[] {
+  const value = resolvePlain(namespace) === namespace ? namespace : JSON.stringify(namespace);
+  try {
+    return parseDocuments(source.text).flatMap((root) => {
+      const metadata = entryOf(root, 'metadata')?.value;
+      if (metadata?.kind !== 'mapping' || entryOf(metadata, 'namespace')) return [];
+      const { offset, lead } = appendingTo(metadata, source.text);
+      return [{ start: offset, end: offset, added: { text: `${lead}namespace: ${value}`, offset: metadata.start } }];
+    });
+  } catch (error) {
+    throw locateYamlError(error, source);
   }
-  return sources.map((source) => {
-    try {
-      return namespace ? withNamespace(source, namespace) : source;
-    } catch (error) {
-      throw locateYamlError(error, source);
-    }
+}
+
+/** Each goes with the separator after it, since a second one in a row would count as content. */
+function unprintedHooks(source: Source, { noHooks, skipTests }: RenderSettings): Edit[] {
+  if (!source.text.includes('helm.sh/hook')) return [];
+  const unprinted = ['unknown', ...(noHooks ? ['hook', 'test'] : skipTests ? ['test'] : [])];
+  const manifests = readManifests(source, splitDocuments(source.text.replace(/^\ufeff/, ' '), false));
+  return manifests.flatMap(({ start, head }, index) =>
+    unprinted.includes(hookKind(head) ?? '') ? [{ start, end: manifests[index + 1]?.start ?? source.text.length }] : [],
+  );
+}
+
+/** The files that Helm would render, once they lie in a chart's templates/. A template replaces its namesake. */
+function manifestPaths(folder: string, loader: Loader): string[] {
+  const { files } = loader.host;
+  const helmignore = join(folder, '.helmignore');
+  const isIgnored = parseHelmignore(files.kindOf(helmignore) ? loader.read(helmignore) : undefined);
+  const paths = filesBelow(files, folder, (path) => !isIgnored(`templates/${path}`, true));
+  checkLimit('archive-entries', paths.length);
+  const present = new Set(paths);
+  return paths.filter((path) => {
+    const name = path.replace(/\.gotmpl$/, '');
+    const isManifest = /(?:^|\/)[^_/][^/]*\.ya?ml$/.test(name) && !isIgnored(`templates/${name}`, false);
+    return isManifest && !present.has(`${path}.gotmpl`);
+  });
+}
+
+export function folderManifests(
+  folder: string,
+  { namespace, scope }: DeclaredRelease,
+  settings: RenderSettings,
+  templates: Templates,
+): Source[] {
+  return manifestPaths(folder, templates.loader).map((path) => {
+    const file = templates.loader.read(join(folder, path));
+    const whole = path.endsWith('.gotmpl') ? templates.render(file, scope, folder, LENIENT) : file;
+    const source = edited(whole, unprintedHooks(whole, settings));
+    return namespace ? edited(source, namespaceEdits(source, namespace)) : source;
   });
 }

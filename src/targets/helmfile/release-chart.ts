@@ -1,6 +1,6 @@
 /** Finds the chart of a release: a folder, plain manifests, or one in a repository. */
 import { basename, isAbsolute, join, resolve } from 'node:path';
-import type { Release } from '../../chart/release.ts';
+import type { Release, RenderSettings } from '../../chart/release.ts';
 import { FathomError } from '../../model/errors.ts';
 import { displayPath } from '../../model/read-source.ts';
 import { parseConstraint, parseVersion } from '../../model/semver.ts';
@@ -81,9 +81,11 @@ function pinned({ text: name }: Text, version: string | undefined, helmfile: Hel
 }
 
 export async function chartOf(
-  { spec: release, namespace }: DeclaredRelease,
+  declared: DeclaredRelease,
   helmfile: Helmfile,
+  settings: RenderSettings,
 ): Promise<Pick<Release, 'chart' | 'manifests'>> {
+  const { spec: release } = declared;
   const { loader, folder } = helmfile.templates;
   const { host, options } = loader;
   const { helmDefaults = {} } = helmfile.spec;
@@ -97,7 +99,7 @@ export async function chartOf(
   }
   if (kind === 'directory' && !host.files.kindOf(join(path, 'Chart.yaml'))) {
     if (isKustomization(host.files, path)) throw unsupported('a kustomization as a chart is', place);
-    return { manifests: folderManifests(path, namespace, loader) };
+    return { manifests: folderManifests(path, declared, settings, helmfile.templates) };
   }
   const isOn = (field: 'devel' | 'skipDeps' | 'plainHttp' | 'insecureSkipTLSVerify') =>
     (release[field] ?? helmDefaults[field])?.isOn === true;

@@ -19,7 +19,7 @@ import {
 export type ValuesEntry = Text | Written;
 
 const texts = listOf(text);
-const entries = listOf<ValuesEntry>((written) => (kindOf(written) === 'scalar' ? text(written) : written));
+const entries = listOf<ValuesEntry>((written) => (kindOf(written) === 'scalar' ? text(written) : written), 'refuse');
 const places = listOf(placeOf);
 const assignment = record('an entry of set', { name: text, value: text, file: text, values: texts });
 const assignments = listOf(assignment);
@@ -147,7 +147,7 @@ export const readSpec = record(
     missingFileHandler: text,
     lockFilePath: text,
   },
-  'helmBinary kustomizeBinary missingFileHandlerConfig',
+  'helmBinary kustomizeBinary missingFileHandlerConfig filepath renderedvalues',
 );
 
 export type HelmfileSpec = ReturnType<typeof readSpec>;

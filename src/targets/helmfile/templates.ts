@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import type { TemplateRun } from '../../chart/state.ts';
 import { helmfileFunctions } from '../../functions/helmfile.ts';
 import { Execution } from '../../gotemplate/execution.ts';
-import { TemplateSet } from '../../gotemplate/template-set.ts';
+import { type TemplateOptions, TemplateSet } from '../../gotemplate/template-set.ts';
 import { TraceLog } from '../../gotemplate/trace-log.ts';
 import type { FunctionTable } from '../../model/function.ts';
 import { remembered } from '../../model/memo.ts';
@@ -24,6 +24,7 @@ export interface Scope {
 }
 
 const MAIN = 'stringTemplate';
+const STRICT: TemplateOptions = { missingKey: 'error' };
 
 /** Renders the templates of one helmfile. */
 export class Templates {
@@ -43,11 +44,11 @@ export class Templates {
   }
 
   /** After a traced load, the spans of the result lead to the template and to the state values in it. */
-  render(source: Source, scope: Scope, folder = this.folder): Source {
+  render(source: Source, scope: Scope, folder = this.folder, settings = STRICT): Source {
     if (!source.text.includes('{{')) return source;
     const { traced, options } = this.loader;
     const { functions, helpers } = remembered(this.#byFolder, folder, () => this.#toolsFor(folder));
-    const set = new TemplateSet(functions, { missingKey: 'error' });
+    const set = new TemplateSet(functions, settings);
     for (const helper of [...helpers, source]) set.add(MAIN, helper);
     const run: TemplateRun | undefined = traced ? { log: new TraceLog(), spans: undefined } : undefined;
     if (run) scope.runs.push(run);

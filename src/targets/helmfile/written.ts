@@ -86,12 +86,18 @@ export function switchFrom(written: Text): Switch {
 
 export const flag: Reader<Switch> = (written) => switchFrom(text(written));
 
+/** A null item is passed over, unless the list can hold anything. */
 export const listOf =
-  <Item>(read: Reader<Item>): Reader<Item[]> =>
+  <Item>(read: Reader<Item>, nulls: 'skip' | 'refuse' = 'skip'): Reader<Item[]> =>
   (written) => {
     const node = followAlias(written.node);
     if (node.kind !== 'sequence') throw expected('a list', written);
-    return node.items.map((item) => read({ source: written.source, node: item }));
+    return node.items.flatMap((itemNode) => {
+      const item = { source: written.source, node: itemNode };
+      if (!isNull(item)) return [read(item)];
+      if (nulls === 'refuse') throw expected('a path or a map of values, not an empty entry', item);
+      return [];
+    });
   };
 
 export const oneOrListOf =

@@ -7,7 +7,8 @@ import type { Source } from '../../model/source.ts';
 import { didYouMean } from '../../model/spelling.ts';
 import { type AppConfig, CONFIG_FILE, exclusionOf } from '../config.ts';
 import { type Fleet, notLoaded } from '../fleet/fleet.ts';
-import { filesBelow, isManifest, isMarkedSkipped, MANIFEST_FILE } from '../fleet/raw-manifests.ts';
+import { isManifest, isMarkedSkipped, MANIFEST_FILE } from '../fleet/raw-manifests.ts';
+import { filesBelow } from '../paths.ts';
 import type { ReleaseFailure, Releases } from '../target.ts';
 import { asFailure } from '../target.ts';
 

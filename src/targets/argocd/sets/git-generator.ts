@@ -4,7 +4,7 @@ import { compareBytes } from '../../../model/bytes.ts';
 import { GoMap, stringList } from '../../../model/value.ts';
 import { Field } from '../../field.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
-import { filesBelow } from '../../fleet/raw-manifests.ts';
+import { filesBelow } from '../../paths.ts';
 import type { Installation } from '../application.ts';
 import type { Checkout } from '../checkout.ts';
 import { normalize } from './functions.ts';
