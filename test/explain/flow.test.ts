@@ -36,6 +36,9 @@ test.each([
   ['p: {{ or .Values.none .Values.a }}', 'a', ['p']],
   ['{{ $d := dict "k" .Values.a }}{{ $_ := set $d "m" .Values.b }}{{ toYaml $d }}', 'b', ['m']],
   ['{{ dict .Values.a "v" "w" "v" | toYaml }}', 'a', ['one']],
+  ['{{ printf "%s: v\\nw: v" .Values.a | fromYaml | toYaml }}', 'a', ['one']],
+  ['{{ dict .Values.a "v" "w" "v" | toJson | fromJson | toYaml }}', 'a', ['one']],
+  ['{{ dict "p" (print .Values.a "\\nx\\n") "q" 1 | toYaml }}', 'a', ['p']],
   ['{{ merge (dict "x" .Values.a) .Values.map | toYaml }}', 'map', ['z']],
   ['{{ mergeOverwrite (deepCopy .Values.map) (dict "x" .Values.a) | toYaml }}', 'a', ['x']],
   ['{{ omit .Values.map "x" | toYaml }}', 'map', ['z']],
@@ -58,6 +61,25 @@ test.each([
   expect(analysis.failure).toBeUndefined();
   expect(fieldsOf(analysis, key)).toEqual(fields);
 });
+
+test.each(['fromYaml | toYaml', 'fromYaml | toJson | fromJson | toYaml', 'fromYaml | toJson | fromYaml | toYaml'])(
+  'each line of a long text keeps its own values through %s',
+  (trip) => {
+    const helper =
+      '{{ define "conf" }}\nconf: |\n  a = "{{ .Values.a }}"\n\n  plain\n    b = {{ .Values.b }}\nnext: 1\n{{ end }}';
+    const { lines } = blame(
+      analyze(VALUES, `{{ include "conf" . | ${trip} }}`, undefined, { 'chart/templates/_h.tpl': helper }),
+    );
+    expect(lines.slice(2).map(({ text, from }) => [text, ...from.map(({ key }) => key)])).toEqual([
+      ['conf: |'],
+      ['  a = "one"', 'a'],
+      [''],
+      ['  plain'],
+      ['    b = two', 'b'],
+      ['next: 1'],
+    ]);
+  },
+);
 
 describe('across charts', () => {
   const files = {

@@ -10,6 +10,7 @@ import { YamlError } from '../../yaml/errors.ts';
 import { decodeJson, encodeJson, JsonError } from '../../yaml/json.ts';
 import type { OnWritten } from '../../yaml/nodes.ts';
 import { parseFirstDocument } from '../../yaml/parse.ts';
+import { addEncoded, traceOfDecoded } from './multiline.ts';
 
 /** Encodes once more, this time noting where each key and scalar lands. */
 const encoded =
@@ -28,29 +29,12 @@ const encoded =
       if (start > spans.length) spans.add(start - spans.length);
       const item = entryOf(containers[last], path[last]!);
       if (part === 'value' && typeof item === 'string' && item.includes('\n'))
-        addLines(spans, item, trace, result.slice(start, end));
+        addEncoded(spans, item, trace, result.slice(start, end));
       else spans.add(Math.min(end, result.length) - spans.length, joinAll([trace]));
     });
     if (spans.length === 0) return everything(call);
     return (result.length > spans.length ? spans.add(result.length - spans.length) : spans).build();
   };
-
-/** In a block scalar each line of the string is still there, and keeps its own trace. */
-function addLines(spans: SpansBuilder, text: string, trace: Trace | undefined, written: string): void {
-  const writtenLines = written.split('\n');
-  const lines = text.split('\n');
-  if (!written.startsWith('|') || writtenLines.slice(1).some((line, i) => !line.endsWith(lines[i] ?? ''))) {
-    spans.add(written.length, joinAll([trace]));
-    return;
-  }
-  spans.add(writtenLines[0]!.length, guarded(undefined, joinAll([trace])));
-  let start = 0;
-  for (const [i, line] of writtenLines.slice(1).entries()) {
-    const { length } = lines[i] ?? '';
-    spans.add(1 + line.length - length).copy(trace, start, start + length);
-    start += length + 1;
-  }
-}
 
 const entryOf = (container: Value | undefined, step: string | number): Value | undefined =>
   container instanceof GoMap ? container.get(step as string) : (container as List | undefined)?.[step as number];
@@ -81,6 +65,13 @@ const decoded =
 const shapeOnly = (trace: Trace | undefined): Trace | undefined =>
   trace && { kind: 'join', parts: [guarded(undefined, trace)!] };
 
+/** The trace of a value that is written from `start` to `end` of a text. */
+function scalarTrace(value: Value, text: string, trace: Trace | undefined, start: number, end: number) {
+  if (typeof value !== 'string') return traceOfRange(trace, start, end);
+  const written = text.slice(start, end);
+  return value === written ? sliceSpans(trace, start, end) : traceOfDecoded(value, written, start, trace);
+}
+
 function graft(result: Value, traced: Value): boolean {
   if (result instanceof GoMap && traced instanceof GoMap) {
     result.traces = traced.traces ?? new Map();
@@ -103,9 +94,7 @@ export const fromYamlRule = (dialect?: Dialect): TraceRule =>
         const keyFrom = key && traceOfRange(trace, key.start, key.end);
         onKey(path, keyFrom);
         if (hasEntries(value)) return shapeOnly(keyFrom);
-        const isVerbatim =
-          node.kind === 'scalar' && node.style === 'plain' && value === text.slice(node.start, node.end);
-        return guarded((isVerbatim ? sliceSpans : traceOfRange)(trace, node.start, node.end), keyFrom);
+        return guarded(scalarTrace(value, text, trace, node.start, node.end), keyFrom);
       },
     });
   });
@@ -120,7 +109,7 @@ const fromJson = decoded((text, trace, onKey) =>
       const keyEnd = text.lastIndexOf('"', start - 1);
       onKey(path, traceOfRange(trace, keyEnd - key.length, keyEnd));
     }
-    return hasEntries(value) ? undefined : traceOfRange(trace, start, end);
+    return hasEntries(value) ? undefined : scalarTrace(value, text, trace, start, end);
   }),
 );
 
