@@ -4,7 +4,6 @@ import { describeFailure, describeLoadFailures, type Problem } from '../explain/
 import type { Secrets } from '../explain/secrets/secrets.ts';
 import { stateSecrets } from '../explain/state.ts';
 import type { Host } from '../host/host.ts';
-import { compareBytes } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
 import { didYouMean } from '../model/spelling.ts';
 import { fixedWorld, type World } from '../model/world.ts';
@@ -14,6 +13,7 @@ import type { TargetOptions } from '../targets/options.ts';
 import type { Target } from '../targets/target.ts';
 import { asFailure } from '../targets/target.ts';
 import { atOriginal } from './copies.ts';
+import { distinctFindings } from './distinct.ts';
 import { environmentsInstead, lintEach } from './environments.ts';
 import { type Draft, type Finding, isSilenced, SEVERITIES, type Severity, toFinding } from './finding.ts';
 import { NoEffect, type Removable } from './no-effect.ts';
@@ -72,7 +72,7 @@ export async function lint(
     const all = await lintEach(environments, host, (environment, quieter) =>
       lint({ ...targetOptions, environment }, quieter, { level, forAuthors, showSecrets }),
     );
-    return { ...all, findings: inOrder(all.findings) };
+    return { ...all, findings: distinctFindings(all.findings) };
   }
   if (target instanceof FathomError) throw target;
   if (!showSecrets) await target.siblings?.complete();
@@ -142,29 +142,9 @@ export async function lint(
     for (const draft of (await rule.survey?.(survey)) ?? []) found.push(describe(rule, draft, secrets, []));
   const reported = [...findings, ...found].filter((finding) => finding !== undefined).filter(isReported);
   return {
-    findings: inOrder(reported),
+    findings: distinctFindings(reported),
     failures,
     releases: target.releases.length + target.failures.length,
     removable,
   };
-}
-
-/** By file and line, with what several releases found said once. */
-function inOrder(findings: readonly Finding[]): Finding[] {
-  const distinct = new Map<string, Finding>();
-  for (const finding of findings) {
-    const { rule, file, line, column, key, flag } = finding;
-    const identity = JSON.stringify([rule, file, line, column, key ?? finding.message, flag]);
-    const earlier = distinct.get(identity);
-    distinct.set(
-      identity,
-      earlier ? { ...earlier, releases: [...new Set([...earlier.releases, ...finding.releases])] } : finding,
-    );
-  }
-  return [...distinct.values()].sort(
-    (a, b) =>
-      compareBytes(a.file ?? '\uffff', b.file ?? '\uffff') ||
-      (a.line ?? 0) - (b.line ?? 0) ||
-      (a.column ?? 0) - (b.column ?? 0),
-  );
 }

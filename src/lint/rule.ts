@@ -26,6 +26,8 @@ export interface Rule {
   readonly summary: string;
   /** It judges the chart itself, and runs only on request. */
   readonly isForAuthors?: boolean;
+  /** The rules that speak for it where they report the same entry, since one mistake should give one finding. */
+  readonly yieldsTo?: readonly string[];
   /** What holds for one release is a finding. */
   check?(subject: Subject): readonly Draft[];
   /**

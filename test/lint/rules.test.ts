@@ -383,3 +383,19 @@ test("a chart's author gets more on request", async () => {
 test('every rule has a page', () => {
   expect(RULES.filter(({ name }) => !existsSync(join(ROOT, `docs/rules/${name}.md`)))).toEqual([]);
 });
+
+describe('one mistake gives one finding', () => {
+  const schema = {
+    'chart/values.schema.json': '{"additionalProperties": false, "properties": {"on": {"type": "boolean"}}}',
+  };
+
+  test.each([
+    ['sub: {enabled: true}', 'sub: {enabled: "no"}', SUBCHART, 'condition-not-boolean', 'Write true or false'],
+    ['"on": true', '"on": "no"', schema, 'schema-violation', 'Write false without quotes.'],
+    ['"on": true', 'onn: true', schema, 'schema-violation', 'Did you mean on?'],
+  ])('%s with %s', async (defaults, user, files, rule, fix) => {
+    expect(await lintChart(defaults, 'a: {{ .Values.on }}', user, { files })).toMatchObject([
+      { rule, fix: expect.stringContaining(fix) },
+    ]);
+  });
+});

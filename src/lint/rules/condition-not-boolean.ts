@@ -10,6 +10,7 @@ export const conditionNotBoolean: Rule = {
   name: 'condition-not-boolean',
   level: 'error',
   summary: 'The condition of a subchart or release is not a boolean, and does not switch it.',
+  yieldsTo: ['schema-violation'],
   check: (subject) =>
     chartsOf(subject.merged.root).flatMap(({ instance, isEnabled }) =>
       instance.switches.flatMap((path) => {

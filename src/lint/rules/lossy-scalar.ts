@@ -49,6 +49,7 @@ export const lossyScalar: Rule = {
   name: 'lossy-scalar',
   level: 'warning',
   summary: 'YAML reads the text as a number or boolean, and what was written does not arrive.',
+  yieldsTo: ['schema-violation'],
   check: (subject) =>
     [...originsAt(subject.merged.supplied, [])].flatMap((origin) => {
       const retyping = retypingOf(origin);

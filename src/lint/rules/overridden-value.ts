@@ -10,6 +10,7 @@ export const overriddenValue: Rule = {
   name: 'overridden-value',
   level: 'warning',
   summary: 'A later layer always beats the value.',
+  yieldsTo: ['set-outranks-file'],
   judge(override, subject) {
     const { origin } = override;
     if (!isSetting(override) || origin.value instanceof GoMap || subject.winners.has(origin) || holdsAnchor(origin))

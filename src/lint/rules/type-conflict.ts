@@ -9,6 +9,7 @@ export const typeConflict: Rule = {
   name: 'type-conflict',
   level: 'warning',
   summary: 'The value has another shape or type than what is beneath it.',
+  yieldsTo: ['schema-violation', 'condition-not-boolean'],
   check: (subject) =>
     subject.overrides.flatMap(({ origin, isInList }) => {
       const { value } = origin;

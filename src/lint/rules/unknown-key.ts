@@ -37,6 +37,7 @@ export const unknownKey: Rule = {
   name: 'unknown-key',
   level: 'warning',
   summary: 'No template reads the key.',
+  yieldsTo: ['schema-violation'],
   judge(override, subject) {
     if (idlenessOf(override, subject)?.kind !== 'unread') return undefined;
     const { origin, parent, children } = override;
