@@ -5,7 +5,7 @@ import { placeInSpan } from '../model/spans.ts';
 import { closestWords } from '../model/spelling.ts';
 import { type Condition, joinAll, type Leaf } from '../model/trace.ts';
 import type { KeyPath } from '../model/value.ts';
-import { formatKey, parseKey } from '../values/key-path.ts';
+import { formatKey } from '../values/key-path.ts';
 import { reasonForAbsence } from './absent-field.ts';
 import type { Analysis } from './analysis.ts';
 import { isResource, spansOfLine } from './blame.ts';
@@ -21,6 +21,7 @@ import {
   excerptAt,
   type Location,
 } from './citation.ts';
+import { parseFieldQuery, pathIn } from './field-query.ts';
 import { type Contest, contestsOf } from './losses.ts';
 import { childrenOf, type Field, type Manifest } from './manifest.ts';
 import type { Reason } from './reasons.ts';
@@ -28,11 +29,6 @@ import { applyCovers } from './secrets/covers.ts';
 import { matcherFor } from './trace-matcher.ts';
 import { importedPaths, originAt } from './value-tree.ts';
 import { nameOf, type ReleaseName } from './why.ts';
-
-export interface FieldQuery {
-  readonly resource: string;
-  readonly path: KeyPath;
-}
 
 interface FieldAnswerBase extends ReleaseName {
   readonly resource: string;
@@ -66,31 +62,21 @@ export interface AbsentField extends FieldAnswerBase {
 
 export type FieldAnswer = PresentField | AbsentField;
 
-/** Reads `Kind/name:path`. A name may hold colons too, so the resources that exist are tried first. */
-export function parseFieldQuery(text: string, resources: readonly string[] = []): FieldQuery {
-  const lower = text.toLowerCase();
-  const known = resources
-    .filter((resource) => `${lower}:`.startsWith(`${resource.toLowerCase()}:`))
-    .sort((a, b) => b.length - a.length)[0];
-  const end = known?.length ?? (text.includes(':') ? text.lastIndexOf(':') : text.length);
-  if (!/^[^/]+\/./.test(text.slice(0, end))) {
-    throw new FathomError(`cannot read the field "${text}"`, {
-      hint: 'Write Kind/name:path, such as Deployment/shop:spec.replicas.',
-    });
-  }
-  return { resource: known ?? text.slice(0, end), path: parseKey(text.slice(end + 1)) };
-}
-
 /** Where a manifest field comes from, or what keeps it out. Undefined where the render failed. */
 export function whyField(analysis: Analysis, query: string): FieldAnswer | undefined {
-  const { manifests, rendering } = analysis;
-  const { resource, path } = parseFieldQuery(
+  const { manifests, rendering, secrets } = analysis;
+  const { resource: asked, steps } = parseFieldQuery(
     query,
     manifests.map((manifest) => manifest.resource),
   );
   if (!rendering) return undefined;
-  const candidates = manifests.filter((candidate) => isResource(candidate, resource));
-  const manifest = candidates.find((candidate) => candidate.field(path)) ?? candidates[0];
+  const candidates = manifests.filter((candidate) => isResource(candidate, asked));
+  const names = new Set(candidates.map((candidate) => candidate.shownResource(secrets.coversOf(candidate))));
+  if (names.size > 1 && !asked.includes('/'))
+    throw new FathomError(`there is more than one ${asked}`, { hint: `Name one of ${[...names].join(', ')}.` });
+  const resource = asked.includes('/') ? asked : ([...names][0] ?? asked);
+  const manifest = candidates.find((candidate) => candidate.field(pathIn(candidate, steps))) ?? candidates[0];
+  const path = pathIn(manifest, steps);
   const field = manifest?.field(path);
   const base = { ...nameOf(analysis.release), resource, field: formatKey(path) };
   if (field) return { ...base, isPresent: true, ...describeField(analysis, manifest!, field) };
@@ -171,13 +157,13 @@ function nearestFields({ secrets }: Analysis, manifest: Manifest, path: KeyPath)
 function nearestResources({ manifests, secrets }: Analysis, resource: string): string[] {
   const names = (wanted: (manifest: Manifest) => boolean) =>
     manifests.filter(wanted).map((manifest) => manifest.shownResource(secrets.coversOf(manifest)));
-  const ofKind = names((manifest) => isResource(manifest, resource.split('/')[0]!));
-  return (
-    ofKind.length > 0
-      ? ofKind
-      : closestWords(
-          resource,
-          names(() => true),
-        )
-  ).slice(0, 8);
+  const kind = resource.split('/')[0]!.toLowerCase();
+  const all = names(() => true);
+  const choices = [
+    names((manifest) => isResource(manifest, kind)),
+    closestWords(resource, all),
+    // `deploy` for Deployment
+    all.filter((name) => name.toLowerCase().startsWith(kind)),
+  ];
+  return choices.find((found) => found.length > 0)?.slice(0, 8) ?? [];
 }

@@ -84,6 +84,9 @@ export function keyAnswerText(answer: KeyAnswer, style: Style, layout: WhyLayout
   const { key, isSet, chain, reaches, losses, reasons } = answer;
   const headline = isSet ? `${key} = ${inlineValue(answer.value)}` : `${key} is not set`;
   const reasonText = some(reasons, MOST_ITEMS, layout, (reason) => reasonLines(reason, style));
+  // In a list that may be cut short, the fields that hold the value must not hide behind its conditions.
+  const isCondition = ({ how }: Reach) => Number(how === 'condition');
+  const ordered = reaches.length > MOST_REACHES ? reaches.toSorted((a, b) => isCondition(a) - isCondition(b)) : reaches;
   const hasNoEffect = answer.isRendered && reaches.length === 0;
   return paragraphs([
     [style.bold(clip(headline, style.width))],
@@ -96,8 +99,8 @@ export function keyAnswerText(answer: KeyAnswer, style: Style, layout: WhyLayout
     ),
     section(
       `Reaches ${plural(reaches.length, 'field')}`,
-      some(reaches, MOST_REACHES, layout, (reach, i) =>
-        reachLines(reach, reach.resource !== reaches[i - 1]?.resource, style),
+      some(ordered, MOST_REACHES, layout, (reach, i) =>
+        reachLines(reach, reach.resource !== ordered[i - 1]?.resource, style),
       ),
       style,
     ),

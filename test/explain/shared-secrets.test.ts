@@ -153,6 +153,16 @@ users:
   });
 });
 
+test('a name stays in the open although another key puts the same text into a Secret', () => {
+  const files = {
+    'chart/Chart.yaml': chartYaml('demo'),
+    'chart/templates/t.yaml':
+      'kind: Secret\nmetadata: {name: {{ .Values.name }}}\nstringData: {user: {{ .Values.user }}}',
+    'user.yaml': 'name: keycloak\nuser: keycloak',
+  };
+  expect(run(files, 'values chart -f user.yaml')).toBe('name: keycloak\nuser: <secret>\n');
+});
+
 test('a secret is masked where a comment or a longer text repeats it', () => {
   const files = {
     'chart/Chart.yaml': chartYaml('demo'),

@@ -201,9 +201,28 @@ describe('why --field', () => {
   test.each([
     ['Pod/app:spec.replica', ['spec.replicas']],
     ['Pod/other', ['Pod/app']],
+    ['po/app', ['Pod/app']],
   ])('for %s offers what is there', (field, nearest) =>
     expect(whyField(analysis, field)).toMatchObject({ reasons: [], nearest }),
   );
+});
+
+describe('a field may be named', () => {
+  const pod =
+    'kind: Pod\nmetadata:\n  name: app\n  labels: {a.io/b: 1}\nports: [{name: x, port: 2}, {name: y.z, port: 3}]';
+  const analysis = analyze('', `${pod}\n---\nkind: Job\nmetadata: {name: a}\n---\nkind: Job\nmetadata: {name: b}`);
+
+  test.each([
+    ['Pod/app:ports[name=y.z].port', 'ports[1].port', true],
+    ['Pod/app:ports[name=none]', 'ports[2]', false],
+    ['Pod/app:metadata.labels.a.io/b', 'metadata.labels.a\\.io/b', true],
+    ['pod:ports[0].port', 'ports[0].port', true],
+  ])('as %s', (query, field, isPresent) =>
+    expect(whyField(analysis, query)).toMatchObject({ resource: 'Pod/app', field, isPresent }),
+  );
+
+  test('by its kind only where that leaves no doubt', () =>
+    expect(() => whyField(analysis, 'Job:spec')).toThrow('there is more than one Job'));
 });
 
 describe('failures', () => {

@@ -1,3 +1,4 @@
+import { hasEntries } from '../../model/entry-trace.ts';
 import type { Value } from '../../model/value.ts';
 import { formatKey } from '../../values/key-path.ts';
 import type { Field, Manifest } from '../manifest.ts';
@@ -126,7 +127,10 @@ function fieldChanges(
       typeof after !== 'string' ||
       !`${before.trimEnd()}${after.trimEnd()}`.includes('\n')
     ) {
-      return [{ change: { ...change, ...shown }, evidence: present.map(evidenceAt) }];
+      // A map or list in place of a null is there for what decided that, more than for what is in it.
+      const isFilling = (before === null && hasEntries(after)) || (after === null && hasEntries(before));
+      const telling = present.filter((side) => !isFilling || values[side] !== null);
+      return [{ change: { ...change, ...shown }, evidence: telling.map(evidenceAt) }];
     }
 
     const shownLines = onBoth(shown, (text) => String(text).split('\n'));

@@ -83,16 +83,16 @@ export function findSecretOrigins(trees: readonly ValueTree[], manifests: readon
     }
   }
   const dataTexts = new Set([...inSecretData].map(({ value }) => value));
-  const alike = supplied.filter(({ layer, value }) => layer.isState && dataTexts.has(value));
+  const alike = supplied.filter(({ value }) => dataTexts.has(value));
   const shown = shownInTheOpen(new Set([...inSecretData, ...doubtful, ...alike]), manifests);
   for (const origin of doubtful) if (!shown.get(origin)?.some(isReference)) secret.add(origin);
 
   addNamesakes(secret, supplied);
   for (const origin of inSecretData) if (!shown.has(origin)) secret.add(origin);
-  // A state value that is shown in the open stays so, even where one copy of it reaches only a Secret.
+  // A name that is shown in the open stays so, even where one copy of it reaches only a Secret.
   addNamesakes(
     secret,
-    supplied.filter((origin) => secret.has(origin) || !(origin.layer.isState && shown.has(origin))),
+    supplied.filter((origin) => secret.has(origin) || !shown.has(origin)),
   );
   return secret;
 }
