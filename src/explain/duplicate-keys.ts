@@ -9,6 +9,8 @@ export interface Duplicate {
   readonly winner: Field;
 }
 
+export const withAllBelow = (field: Field): Field[] => [field, ...childrenOf(field).flatMap(withAllBelow)];
+
 function duplicatesIn(field: Field): Duplicate[] {
   const children = childrenOf(field);
   const last = new Map(children.map((child) => [child.path.at(-1), child]));

@@ -1,8 +1,13 @@
 import type { Release } from '../chart/release.ts';
 import { FathomError } from '../model/errors.ts';
+import type { Source } from '../model/source.ts';
+import { writtenPlace } from '../model/spans.ts';
 import type { KeyPath } from '../model/value.ts';
+import { formatKey } from '../values/key-path.ts';
 import { readLayer } from '../values/read-layer.ts';
 import { type Location, locate } from './citation.ts';
+import { duplicatesOf, withAllBelow } from './duplicate-keys.ts';
+import type { Field } from './manifest.ts';
 import { originAt } from './value-tree.ts';
 
 /** A place that sets a key to no effect. Its value is left out, since no render tells whether that is a secret. */
@@ -11,8 +16,8 @@ export interface IgnoredEntry extends Location {
   readonly hiddenBy?: Location;
 }
 
-export function ignoredEntries({ ignored, settings: { profile } }: Release, path: KeyPath): IgnoredEntry[] | undefined {
-  const entries = ignored?.flatMap(({ layer, reason, place: hider }) => {
+function inIgnoredLayers({ ignored = [], settings: { profile } }: Release, path: KeyPath): IgnoredEntry[] {
+  return ignored.flatMap(({ layer, reason, place: hider }) => {
     try {
       const place = originAt(readLayer(layer, { profile, traced: true }).values, path)?.place;
       return place ? [{ ...locate(place), reason, hiddenBy: hider && locate(hider) }] : [];
@@ -22,5 +27,24 @@ export function ignoredEntries({ ignored, settings: { profile } }: Release, path
       throw error;
     }
   });
-  return entries?.length ? entries : undefined;
+}
+
+/** What stands in the losing entry of a repeated key is dropped as the file is read, so no chain has it. */
+function inDuplicates(source: Source, path: KeyPath): IgnoredEntry[] {
+  const locationOf = ({ start }: Field) => locate(writtenPlace({ source, offset: start }));
+  return duplicatesOf(source).flatMap(({ loser, winner }) =>
+    withAllBelow(loser)
+      .filter((field) => formatKey(field.path) === formatKey(path))
+      .map((field) => ({
+        ...locationOf(field),
+        reason: 'A later entry of the same key replaces it whole',
+        hiddenBy: locationOf(winner),
+      })),
+  );
+}
+
+export function ignoredEntries(release: Release, path: KeyPath): IgnoredEntry[] | undefined {
+  const repeated = release.layers.flatMap((layer) => (layer.form === 'text' ? inDuplicates(layer.source, path) : []));
+  const entries = [...inIgnoredLayers(release, path), ...repeated];
+  return entries.length > 0 ? entries : undefined;
 }

@@ -1,10 +1,16 @@
 import { isOrigin, unseenLeaves } from '../model/dependencies.ts';
+import { remembered } from '../model/memo.ts';
 import type { Origin } from '../model/trace.ts';
 import type { Analysis } from './analysis.ts';
 import { chartsOf } from './value-tree.ts';
 
+const known = new WeakMap<Analysis, ReadonlySet<Origin>>();
+
 /** The origins that have a part in a render: in its text or notes, in a decision, or as a subchart's switch. */
-export function usedOrigins({ rendering, merged }: Analysis): Set<Origin> {
+export const usedOrigins = (analysis: Analysis): ReadonlySet<Origin> =>
+  remembered(known, analysis, () => findUsed(analysis));
+
+function findUsed({ rendering, merged }: Analysis): Set<Origin> {
   const { documents, unprinted, log } = rendering!;
   const traces = [
     ...[...documents, ...unprinted].map(({ spans }) => spans),

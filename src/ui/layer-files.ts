@@ -2,9 +2,9 @@ import type { ReadLayer } from '../chart/merged-values.ts';
 import { lineageOf } from '../chart/state.ts';
 import type { Analysis } from '../explain/analysis.ts';
 import { claimsOn } from '../explain/chain.ts';
-import { duplicatesOf } from '../explain/duplicate-keys.ts';
-import { childrenOf, type Field } from '../explain/manifest.ts';
+import { duplicatesOf, withAllBelow } from '../explain/duplicate-keys.ts';
 import { toPlain } from '../explain/plain.ts';
+import type { Secrets } from '../explain/secrets/secrets.ts';
 import { usedOrigins } from '../explain/usage.ts';
 import { originsAt, type ValueTree, visitEntries } from '../explain/value-tree.ts';
 import { leavesOf } from '../model/dependencies.ts';
@@ -45,13 +45,14 @@ export const keyAt = (path: KeyPath, origin: Origin | undefined): string =>
     : formatKey(path);
 
 /** The entries that a later one of the same key replaces, with all below them. They never get an origin. */
-function replacedEntries(source: Source): Supplier['entries'] {
-  const entriesOf = (field: Field): Supplier['entries'] => {
-    const line = lineOf(writtenPlace({ source, offset: field.start }));
-    return [{ line, key: formatKey(field.path), standing: 'overridden' }, ...childrenOf(field).flatMap(entriesOf)];
-  };
-  return duplicatesOf(source).flatMap(({ loser }) => entriesOf(loser));
-}
+const replacedEntries = (source: Source, secrets: Secrets): Supplier['entries'] =>
+  duplicatesOf(source)
+    .flatMap(({ loser }) => withAllBelow(loser))
+    .map(({ start, path }) => ({
+      line: lineOf(writtenPlace({ source, offset: start })),
+      key: secrets.key(formatKey(path)),
+      standing: 'overridden',
+    }));
 
 /** `origins` with all that they were computed from. */
 function withEarlier(origins: Iterable<Origin>, more: readonly (Trace | undefined)[] = []): Set<Origin> {
@@ -95,7 +96,7 @@ export function suppliersOf(analysis: Analysis): Supplier[] {
     const written = source?.spans
       ? source.spans.spans.find((span) => span.source?.name === source.name)?.source
       : source;
-    if (written) supplierFor(written, layer, 'override').entries.push(...replacedEntries(source!));
+    if (written) supplierFor(written, layer, 'override').entries.push(...replacedEntries(source!, secrets));
   };
   if (!merged) release.layers.toReversed().forEach(addWritten);
 

@@ -36,7 +36,8 @@ test('tells what became of each line, and where a key and a line lead', async ()
 
 test('the losing lines of a repeated key are overridden', async () => {
   const folder = folderWith({ ...SHOP, 'base.yaml': 'extra:\n  a: 1\nbanner: a\nextra:\n  b: 2\nbanner: b\n' });
-  const { answer } = await (await explorer(folder, SHOP_ARGS)).ask('release', { release });
+  const { ask } = await explorer(folder, SHOP_ARGS);
+  const { answer } = await ask('release', { release });
   expect(answer.files[1].marks.map(([line, , standing]) => `${line} ${standing}`).sort()).toEqual([
     '1 overridden',
     '2 overridden',
@@ -45,6 +46,8 @@ test('the losing lines of a repeated key are overridden', async () => {
     '5 live',
     '6 live',
   ]);
+  const { passages } = (await ask('key', { release, key: 'extra.a' })).answer;
+  expect(JSON.stringify(passages[0])).toMatch(/Ignored.*base.yaml:2.*replaces it whole.*base.yaml:4/);
 });
 
 test('a what-if keeps the secrets behind masked lines, and leaves the disk alone', async () => {
