@@ -33,3 +33,12 @@ export function localHost(overrides: Partial<Host> = {}): Host {
   };
   return { files: diskFileSystem(), env: process.env, readStdin, notify: () => {}, ...overrides };
 }
+
+/** Passes each message on only the first time. */
+export function withoutRepeats(notify: Host['notify']): Host['notify'] {
+  const said = new Set<string>();
+  return (message) => {
+    if (!said.has(message)) notify(message);
+    said.add(message);
+  };
+}

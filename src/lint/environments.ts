@@ -1,6 +1,6 @@
 /** A helmfile that was given no environment, and does not load without one, is judged in each that it declares. */
 import { describeFailure } from '../explain/problem.ts';
-import type { Host } from '../host/host.ts';
+import { type Host, withoutRepeats } from '../host/host.ts';
 import { FathomError } from '../model/errors.ts';
 import { environmentsToChoose, type Target } from '../targets/target.ts';
 import type { LintResult } from './lint.ts';
@@ -19,11 +19,7 @@ export async function lintEach(
   lintOne: (environment: string, host: Host) => Promise<LintResult>,
 ): Promise<LintResult> {
   host.notify(`note: the default environment does not load, so these are linted: ${environments.join(', ')}`);
-  const said = new Set<string>();
-  const notify = (message: string) => {
-    if (!said.has(message)) host.notify(message);
-    said.add(message);
-  };
+  const notify = withoutRepeats(host.notify);
   const results: LintResult[] = [];
   for (const environment of environments) {
     try {

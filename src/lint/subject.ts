@@ -31,9 +31,14 @@ function identityOf(origin: Origin): string {
   return place ? `${place.source.name}\0${place.offset}\0${path.at(-1)}` : `${layer.name}\0${path.join('\0')}`;
 }
 
+/** Many Applications list the chart's own values.yaml among their files, which does not make overrides of its keys. */
+export const defaultsFiles = (layers: readonly Partial<ReadLayer>[]): ReadonlySet<string | undefined> =>
+  new Set(layers.flatMap(({ isDefaults, label }) => (isDefaults ? [label?.name] : [])));
+
 export function overridesIn(layers: readonly (Pick<ReadLayer, 'values'> & Partial<ReadLayer>)[]): Override[] {
   const overrides: Override[] = [];
-  for (const { values } of layers.filter((layer) => !layer.isDefaults)) {
+  const defaults = defaultsFiles(layers);
+  for (const { values } of layers.filter(({ label }) => !defaults.has(label?.name))) {
     const owners = new Map<Value, (Override & { children: Override[] }) | undefined>();
     visitEntries(values, ({ path, value, origin, container }) => {
       const parent = owners.get(container);

@@ -19,6 +19,7 @@ test.for([
   [release('values: &loop [*loop]'), 'contains itself'],
   ['values: [state.hcl]\n', 'HCL values files are not supported'],
   ['helmfiles: ["git::https://git.invalid/repo@helmfile.yaml"]\n', 'a remote helmfile is not supported'],
+  ['bases: ["*.yaml"]\n', 'a base cannot be a pattern'],
   ['helmfiles: [.]\n', 'among its own nested helmfiles'],
   ['releases: [{name: app, chart: ./overlay}]\n', 'a kustomization as a chart is not supported'],
   ['releases: [{name: app, chart: ./typo}]\n', 'the chart typo does not exist'],

@@ -26,6 +26,20 @@ const lintChart = (defaults, template, user, { files = {}, ...options } = {}, li
   );
 
 const ALL = 'out: {{ toJson .Values }}';
+
+test("a chart's own values.yaml is not judged as an override where it is given as a file too", async () => {
+  const template = 'a: {{ .Values.a }}\nb: {{ .Values.b }}';
+  const values = ['chart/values.yaml', 'user.yaml'];
+  const found = await lintChart(
+    'a: 1\nb: 1\nunread: 1',
+    template,
+    'b: 2\ntypo: 1',
+    { values, set: ['a=2'] },
+    { level: 'info' },
+  );
+  expect(found.map(brief)).toEqual(['unknown-key user.yaml:2 typo']);
+});
+
 const SUBCHART = {
   'chart/Chart.yaml': chartYaml('demo', 'dependencies: [{name: sub, version: 0.1.0, condition: sub.enabled}]'),
   'chart/charts/sub/Chart.yaml': chartYaml('sub'),

@@ -2,6 +2,7 @@ import { compareValues } from '../../explain/diff/compare-values.ts';
 import { formatKey } from '../../values/key-path.ts';
 import { about, noteOn } from '../finding.ts';
 import type { Rule } from '../rule.ts';
+import { defaultsFiles } from '../subject.ts';
 
 export const setOutranksFile: Rule = {
   name: 'set-outranks-file',
@@ -9,9 +10,16 @@ export const setOutranksFile: Rule = {
   summary: 'A flag of the --set family beats a value in a file, wherever the two stand.',
   check(subject) {
     const flags = new Set(subject.release.layers.filter(({ form }) => form === 'flag').map(({ label }) => label));
+    const defaults = defaultsFiles(subject.merged.layers);
     return subject.settings.flatMap(({ origin }) => {
       const beaten = flags.has(origin.layer) && subject.winners.has(origin) ? subject.beneath(origin)[0] : undefined;
-      if (!beaten || beaten.isDefault || beaten.outcome === 'merged' || flags.has(beaten.origin.layer)) return [];
+      if (
+        !beaten ||
+        defaults.has(beaten.origin.layer.name) ||
+        beaten.outcome === 'merged' ||
+        flags.has(beaten.origin.layer)
+      )
+        return [];
       if (
         compareValues(beaten.origin.value, origin.value).length === 0 ||
         subject.shown(origin) === subject.shown(beaten.origin)

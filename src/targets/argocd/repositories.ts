@@ -16,6 +16,7 @@ export const repositoryKey = (url: string): string =>
     .replace(/^([^/:]+):(?:(?:22|443)\/|\/)?/, '$1/')
     .replace(/(?:\.git)?\/*$/, '');
 
+/** An SSH address keeps its user, which is no secret. */
 const withoutLogin = (url: string): string => url.replace(/^(https?:\/\/)[^/]*@/, '$1');
 
 /** Finds the local checkout that a `repoURL` stands for. */

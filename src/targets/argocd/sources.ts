@@ -162,8 +162,9 @@ function directoryManifests(source: Field, folder: string, checkout: Checkout, f
   const directory = source.get('directory');
   const isIncluded = directoryPattern(directory.get('include')) ?? (() => true);
   const isExcluded = directoryPattern(directory.get('exclude'));
+  const takesAnyEnding = directory.get('disableExtensionFilter').isOn();
   return filesBelow(fleet.host.files, folder, () => directory.get('recurse').isOn())
-    .filter((path) => MANIFEST_FILE.test(path) && isIncluded(path) && !isExcluded?.(path))
+    .filter((path) => (takesAnyEnding || MANIFEST_FILE.test(path)) && isIncluded(path) && !isExcluded?.(path))
     .map((path) => fleet.read(checkout.confine(join(folder, path), source.get('path'))))
     .filter(isManifest);
 }

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Chart } from '../../chart/chart.ts';
 import type { Release, RenderSettings } from '../../chart/release.ts';
-import type { Host } from '../../host/host.ts';
+import { type Host, withoutRepeats } from '../../host/host.ts';
 import { FathomError } from '../../model/errors.ts';
 import { remembered } from '../../model/memo.ts';
 import { displayPath, readSource } from '../../model/read-source.ts';
@@ -25,16 +25,17 @@ export class Fleet {
   readonly host: Host;
   /** The command line's own `-f` and `--set`, which go on top of every chart. */
   readonly extraLayers: readonly Layer[];
+  readonly sayOnce: Host['notify'];
   readonly #sources = new Map<string, Source>();
   readonly #layers = new Map<string, TextLayer>();
   readonly #charts = new Map<string, Promise<() => Chart>>();
-  readonly #said = new Set<string>();
 
   constructor(options: TargetOptions, config: Config, host: Host, extraLayers: readonly Layer[]) {
     this.options = options;
     this.config = config;
     this.host = host;
     this.extraLayers = extraLayers;
+    this.sayOnce = withoutRepeats(host.notify);
   }
 
   shown(path: string): string {
@@ -57,11 +58,6 @@ export class Fleet {
     return remembered(this.#charts, [reference.folder, reference.chart, repo, version].join('\n'), () =>
       resolveChart({ ...reference, fillsDependencies: true }, { ...this.options, repo, version }, this.host),
     );
-  }
-
-  sayOnce(message: string): void {
-    if (!this.#said.has(message)) this.host.notify(message);
-    this.#said.add(message);
   }
 
   /** Flags outrank the cluster's entry, which outranks the top of the file. */

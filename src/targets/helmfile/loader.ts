@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { ReadLayer } from '../../chart/merged-values.ts';
-import type { Host } from '../../host/host.ts';
+import { type Host, withoutRepeats } from '../../host/host.ts';
 import { runProgram } from '../../host/run-program.ts';
 import { decryptSource } from '../../host/sops/decrypt.ts';
 import { FathomError } from '../../model/errors.ts';
@@ -55,7 +55,7 @@ export class Loader {
   readonly #sources = new Map<string, Source>();
   readonly #decrypted = new Map<Source, Source>();
   readonly #secrets = new Set<Value>();
-  readonly #warnings = new Set<string>();
+  readonly #sayOnce: Host['notify'];
 
   constructor(options: TargetOptions, host: Host) {
     this.host = host;
@@ -65,6 +65,7 @@ export class Loader {
       namespace: options.namespace || host.env.HELMFILE_NAMESPACE,
       kubeContext: options.kubeContext || host.env.HELMFILE_KUBE_CONTEXT,
     };
+    this.#sayOnce = withoutRepeats(host.notify);
     this.traced = options.traced ?? true;
     const chosen = options.environment || host.env.HELMFILE_ENVIRONMENT;
     this.environment = chosen || 'default';
@@ -86,8 +87,7 @@ export class Loader {
   }
 
   warn(message: string): void {
-    if (!this.#warnings.has(message) && !this.isProbing) this.host.notify(`warning: ${message}`);
-    this.#warnings.add(message);
+    if (!this.isProbing) this.#sayOnce(`warning: ${message}`);
   }
 
   /** The files that a path or a pattern names. `handler` says what to do where there are none. */

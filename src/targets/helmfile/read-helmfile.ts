@@ -1,10 +1,9 @@
-import { resolve } from 'node:path';
 import type { StateTree } from '../../chart/state.ts';
 import { FathomError } from '../../model/errors.ts';
 import type { Source } from '../../model/source.ts';
 import { SpansBuilder } from '../../model/spans.ts';
 import { type Environment, emptyEnvironment, inherited, mergedState, stateData } from './environment.ts';
-import { isRemote, unsupported } from './files.ts';
+import { isPattern, isRemote, unsupported } from './files.ts';
 import { type HelmfileSpec, joinBases, joinFields, readSpec } from './spec.ts';
 import type { StateReader } from './state-reader.ts';
 import type { Templates } from './templates.ts';
@@ -86,8 +85,9 @@ function readPiece(piece: Source, context: Environment, reader: StateReader): He
 function readBase(path: Text, start: Environment, reader: StateReader): HelmfileSpec {
   const { loader, folder } = reader.templates;
   if (isRemote(path.text)) throw unsupported('a remote base is', path.place);
-  const [found = resolve(folder, path.text)] = loader.find(path, folder, 'base', undefined);
-  const source = loader.read(found);
+  if (isPattern(path.text))
+    throw new FathomError('a base cannot be a pattern', { place: path.place, hint: 'List each file.' });
+  const source = loader.read(loader.find(path, folder, 'base', undefined)[0]!);
   checkLayout(source);
   const pieces = piecesOf(source);
   let spec: HelmfileSpec = {};

@@ -95,7 +95,7 @@ export class References {
     const from = joinAll(stores);
     const origin = asOrigin(trace);
     const traced = origin ? { ...origin, value, written: undefined, via: join(origin.via, from) } : join(trace, from);
-    return { value: value, trace: traced };
+    return { value, trace: traced };
   }
 
   #lookUp(scheme: string, address: Address, place: Place | undefined): { value: Value; store: Input } {
