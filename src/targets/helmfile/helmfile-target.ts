@@ -73,6 +73,12 @@ function stateOf({ release, helmfile, status }: Entry): ReleaseState {
   return { tree: helmfile.tree, fields: release.fields, switches: release.switches, runs };
 }
 
+const destinationOf = ({ release, helmfile }: Entry): NonNullable<Release['destination']> => ({
+  kubeContext: release.kubeContext || helmfile.environment.kubeContext,
+  namespace: new HelmArguments(helmfile).namespace || release.namespace,
+  reusesValues: (release.spec.reuseValues ?? helmfile.spec.helmDefaults?.reuseValues)?.isOn ?? false,
+});
+
 function noMatch({ environment, environments, options }: Loader, isDeclared: boolean): FathomError {
   if (!isDeclared && environment !== 'default') {
     const known = environments.size > 0 ? `The environments are ${[...environments].join(', ')}.` : undefined;
@@ -126,14 +132,9 @@ async function load(options: TargetOptions, host: Host): Promise<Releases> {
     const { name } = release;
     const isWanted = !options.release?.length || options.release.includes(name) || options.release.includes(id);
     const status = isWanted ? entry.status : 'unselected';
-    const namespace =
-      new HelmArguments(helmfile).namespace || release.namespace || host.env.HELM_NAMESPACE || 'default';
+    const destination = destinationOf(entry);
+    const namespace = destination.namespace || host.env.HELM_NAMESPACE || 'default';
     const identity = { id, name, namespace, environment: loader.environment, state: stateOf({ ...entry, status }) };
-    const destination = {
-      kubeContext: release.kubeContext || helmfile.environment.kubeContext,
-      namespace: release.namespace,
-      reusesValues: (release.spec.reuseValues ?? helmfile.spec.helmDefaults?.reuseValues)?.isOn ?? false,
-    };
     if (status === 'unselected') unselected.push(identity);
     else if (status !== 'on') {
       const { name: field, text, place } = release.switches.find(({ isOn }) => !isOn)!;
