@@ -2,6 +2,7 @@ import { byteLength, fromBytes, toBytes } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
 import { type FunctionTable, fn, reading } from '../model/function.ts';
 import { lazyPackage } from '../model/lazy.ts';
+import { cached } from '../model/memo.ts';
 import { STEPS_PER_SLOW_CALL, spend } from '../model/steps.ts';
 import { nodeCrypto } from './crypto/node-crypto.ts';
 import { decodeBase64 } from './encoding.ts';
@@ -50,11 +51,18 @@ const htpasswd = (user: string, password: string): string =>
 const uint32 = (value: number): Buffer => Buffer.from(value.toString(16).padStart(8, '0'), 'hex');
 const scoped = (name: string): Buffer => Buffer.concat([toBytes(SCOPE), uint32(byteLength(name)), toBytes(name)]);
 
+/** By user, then by password. Helmfiles derive dozens of passwords from one pair, and this is the slow part. */
+const masterKeys = cached((user) =>
+  cached((password) => {
+    spend(STEPS_PER_SLOW_CALL);
+    return nodeCrypto().scryptSync(toBytes(password), scoped(user), 64, { N: 32768, r: 8, p: 2, maxmem: 2 ** 26 });
+  }),
+);
+
 function derivePassword(counter: number, type: string, password: string, user: string, site: string): string {
   const shapes = SHAPES.get(type)?.split(/\s+/);
   if (!shapes) return `cannot find password template ${type}`;
-  spend(STEPS_PER_SLOW_CALL);
-  const key = nodeCrypto().scryptSync(toBytes(password), scoped(user), 64, { N: 32768, r: 8, p: 2, maxmem: 2 ** 26 });
+  const key = masterKeys(user)(password);
   const seed = nodeCrypto().createHmac('sha256', key).update(scoped(site)).update(uint32(counter)).digest();
   const choose = (choices: ArrayLike<string>, index: number) => choices[seed[index]! % choices.length]!;
   return Array.from(choose(shapes, 0), (letter, i) => choose(CLASSES[letter]!, i + 1)).join('');

@@ -15,8 +15,8 @@ export function entryTrace(
       if (container.path) return guarded({ kind: 'absent', path: [...container.path, key] }, chosenBy);
       if (container.traces) return guarded(undefined, chosenBy);
     } else if (container.traces?.has(key)) return guarded(container.traces.get(key), chosenBy);
-  } else if (Array.isArray(container) && container.traces) {
-    return guarded(container.traces[key as number], chosenBy);
+  } else if (Array.isArray(container) && container.traces && typeof key === 'number') {
+    return guarded(container.traces[key], chosenBy);
   }
   return joinAll([trace]);
 }

@@ -1,4 +1,7 @@
 import { expect, test } from 'vitest';
+import { helmFunctions } from '../../src/functions/helm.ts';
+import { renderText } from '../../src/gotemplate/render-text.ts';
+import { DEFAULT_PROFILE } from '../../src/model/profile.ts';
 import { runInFathom } from './probes.ts';
 
 const TEXT_LIMIT = /^past the limit of \d+ bytes/;
@@ -34,4 +37,9 @@ test.each([
   ['bcrypt "\\xff"', /not valid UTF-8/],
 ])('%s is refused', (probe, reason) => {
   expect(runInFathom(probe)).toEqual({ error: expect.stringMatching(reason) });
+});
+
+test('many passwords from one master password stay within the limit of steps', () => {
+  const template = '{{ range until 100 }}{{ derivePassword 1 "pin" "pw" "user" (print "site" .) }}{{ end }}';
+  expect(renderText(template, null, helmFunctions(DEFAULT_PROFILE))).toMatch(/^\d{400}$/);
 });

@@ -23,6 +23,20 @@ test.each([
     '{{ if false }}{{ upper .Values.size }}{{ end }}\n{{ upper .Values.size }}',
     '2:10: wrong type for value; expected string; got float64',
   ],
+  [
+    '{{ range list (dict "a" (dict)) (dict) }}{{ .a.b }}{{ end }}',
+    '1:45: nil pointer evaluating interface {}.b: .a is missing or null',
+  ],
+  // The same text is compiled once, and must still fail at its own place and read its own variables.
+  [
+    '{{ $x := "a" }}{{ upper $x }}\n{{ $x := 1 }}{{ upper $x }}',
+    '2:23: wrong type for value; expected string; got int',
+  ],
+  [
+    '{{ with "a" }}{{ upper . }}{{ end }}\n{{ with 1 }}{{ upper . }}{{ end }}',
+    '2:22: wrong type for value; expected string; got int',
+  ],
+  ['{{ $x := "a" }}{{ upper $x }}{{ $x = 1 }}\n{{ upper $x }}', '2:10: wrong type for value; expected string; got int'],
   ['{{ upper "a" "b" }}', '1:4: wrong number of args for upper: want 1 got 2'],
   ['{{ eq .Values.size 2 }}', '1:4: error calling eq: incompatible types for comparison: float64 and int'],
   ['{{ with "a" }}{{ .Values }}{{ end }}', "1:18: can't evaluate field Values in type string"],
@@ -43,4 +57,15 @@ test.each([
   [`{{ ${'('.repeat(600)}1${')'.repeat(600)} }}`, /limit of 500 nested blocks/],
 ])('%s ends', (template, expected) => {
   expect(failure(template)).toMatch(expected);
+});
+
+test('a field of a list in a skipped branch reads only the list', () => {
+  const { log } = renderRelease(
+    releaseOf({
+      'chart/values.yaml': 'a: [1]',
+      'chart/templates/t.yaml': '{{ if false }}{{ range .Values.a.values }}x: {{ . }}{{ end }}{{ end }}',
+    }),
+    { traced: true },
+  );
+  expect(log.skippedBranches().flatMap(({ reads }) => [...reads.keys()].map(({ path }) => path))).toContainEqual(['a']);
 });
