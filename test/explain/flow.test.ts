@@ -62,24 +62,27 @@ test.each([
   expect(fieldsOf(analysis, key)).toEqual(fields);
 });
 
-test.each(['fromYaml | toYaml', 'fromYaml | toJson | fromJson | toYaml', 'fromYaml | toJson | fromYaml | toYaml'])(
-  'each line of a long text keeps its own values through %s',
-  (trip) => {
-    const helper =
-      '{{ define "conf" }}\nconf: |\n  a = "{{ .Values.a }}"\n\n  plain\n    b = {{ .Values.b }}\nnext: 1\n{{ end }}';
-    const { lines } = blame(
-      analyze(VALUES, `{{ include "conf" . | ${trip} }}`, undefined, { 'chart/templates/_h.tpl': helper }),
-    );
-    expect(lines.slice(2).map(({ text, from }) => [text, ...from.map(({ key }) => key)])).toEqual([
-      ['conf: |'],
-      ['  a = "one"', 'a'],
-      [''],
-      ['  plain'],
-      ['    b = two', 'b'],
-      ['next: 1'],
-    ]);
-  },
-);
+test.each([
+  'fromYaml | toYaml',
+  'toYaml | print "text: " | fromYaml | values | first | trim',
+  'quote | print "text: " | fromYaml | values | first | trim',
+  'fromYaml | toJson | fromJson | toYaml',
+  'fromYaml | toJson | fromYaml | toYaml',
+])('each line of a long text keeps its own values through %s', (trip) => {
+  const helper =
+    '{{ define "conf" }}\nconf: |\n  a = "{{ .Values.a }}"\n\n  plain\n    b = {{ .Values.b }}\nnext: 1\n{{ end }}';
+  const { lines } = blame(
+    analyze(VALUES, `{{ include "conf" . | ${trip} }}`, undefined, { 'chart/templates/_h.tpl': helper }),
+  );
+  expect(lines.slice(2).map(({ text, from }) => [text, ...from.map(({ key }) => key)])).toEqual([
+    ['conf: |'],
+    ['  a = "one"', 'a'],
+    [''],
+    ['  plain'],
+    ['    b = two', 'b'],
+    ['next: 1'],
+  ]);
+});
 
 describe('across charts', () => {
   const files = {

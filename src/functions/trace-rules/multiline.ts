@@ -1,4 +1,6 @@
 /** A text of many lines, such as a config file, keeps a trace for each line when it is encoded or decoded. */
+import { everything } from '../../model/entry-trace.ts';
+import type { TracedCall } from '../../model/function.ts';
 import { SpansBuilder, traceOfRange } from '../../model/spans.ts';
 import { guarded, joinAll, type Trace } from '../../model/trace.ts';
 
@@ -48,7 +50,7 @@ export function addEncoded(spans: SpansBuilder, text: string, trace: Trace | und
     spans.add(written.length, joinAll([trace]));
     return;
   }
-  spans.add(isBlock ? written.indexOf('\n') : 1, guarded(undefined, joinAll([trace])));
+  spans.add(isBlock ? written.search(/\n|$/) : 1, guarded(undefined, joinAll([trace])));
   let at = 0;
   for (const { start, end, length } of lines) {
     if (base + start > spans.length) spans.add(base + start - spans.length);
@@ -57,6 +59,16 @@ export function addEncoded(spans: SpansBuilder, text: string, trace: Trace | und
     at += length;
   }
   if (base + written.length > spans.length) spans.add(base + written.length - spans.length);
+}
+
+/** The rule of a function that writes its one argument as a scalar. */
+export function scalarEncoded(call: TracedCall): Trace | undefined {
+  const [text, ...others] = call.args;
+  if (typeof text !== 'string' || others.length > 0 || !text.includes('\n') || !hasParts(call.traces[0]))
+    return everything(call);
+  const spans = new SpansBuilder();
+  addEncoded(spans, text, call.traces[0], call.result as string);
+  return spans.build();
 }
 
 /** The trace of `text`, which was read from `written` at `offset` of a string that has `trace`. */

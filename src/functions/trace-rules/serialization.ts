@@ -10,7 +10,7 @@ import { YamlError } from '../../yaml/errors.ts';
 import { decodeJson, encodeJson, JsonError } from '../../yaml/json.ts';
 import type { OnWritten } from '../../yaml/nodes.ts';
 import { parseFirstDocument } from '../../yaml/parse.ts';
-import { addEncoded, traceOfDecoded } from './multiline.ts';
+import { addEncoded, scalarEncoded, traceOfDecoded } from './multiline.ts';
 
 /** Encodes once more, this time noting where each key and scalar lands. */
 const encoded =
@@ -19,7 +19,8 @@ const encoded =
     const value = call.args[0]!;
     const result = call.result as string;
     const isContainer = value instanceof GoMap || Array.isArray(value);
-    if (!isContainer || result === '') return everything(call);
+    if (result === '') return everything(call);
+    if (!isContainer) return scalarEncoded(call);
     const spans = new SpansBuilder();
     encode(value, (part, containers, path, start, end) => {
       let trace = call.traces[0];
@@ -72,6 +73,10 @@ function scalarTrace(value: Value, text: string, trace: Trace | undefined, start
   return value === written ? sliceSpans(trace, start, end) : traceOfDecoded(value, written, start, trace);
 }
 
+/** An entry is there for whatever put its key into the text. */
+const decodedEntry = (value: Value, keyFrom: Trace | undefined, traceScalar: () => Trace | undefined) =>
+  hasEntries(value) ? shapeOnly(keyFrom) : guarded(traceScalar(), keyFrom);
+
 function graft(result: Value, traced: Value): boolean {
   if (result instanceof GoMap && traced instanceof GoMap) {
     result.traces = traced.traces ?? new Map();
@@ -93,8 +98,7 @@ export const fromYamlRule = (dialect?: Dialect): TraceRule =>
       traceEntry: (path, key, node, value) => {
         const keyFrom = key && traceOfRange(trace, key.start, key.end);
         onKey(path, keyFrom);
-        if (hasEntries(value)) return shapeOnly(keyFrom);
-        return guarded(scalarTrace(value, text, trace, node.start, node.end), keyFrom);
+        return decodedEntry(value, keyFrom, () => scalarTrace(value, text, trace, node.start, node.end));
       },
     });
   });
@@ -104,12 +108,11 @@ const fromYaml = fromYamlRule();
 const fromJson = decoded((text, trace, onKey) =>
   decodeJson(text, (path, start, end, value) => {
     const key = path.at(-1);
-    if (typeof key === 'string') {
-      // Escapes only make the written key longer, so this range is inside it.
-      const keyEnd = text.lastIndexOf('"', start - 1);
-      onKey(path, traceOfRange(trace, keyEnd - key.length, keyEnd));
-    }
-    return hasEntries(value) ? undefined : scalarTrace(value, text, trace, start, end);
+    // Escapes only make the written key longer, so this range is inside it.
+    const keyEnd = typeof key === 'string' ? text.lastIndexOf('"', start - 1) : 0;
+    const keyFrom = typeof key === 'string' ? traceOfRange(trace, keyEnd - key.length, keyEnd) : undefined;
+    onKey(path, keyFrom);
+    return decodedEntry(value, keyFrom, () => scalarTrace(value, text, trace, start, end));
   }),
 );
 

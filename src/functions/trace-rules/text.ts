@@ -4,6 +4,7 @@ import type { TracedCall, TraceRule } from '../../model/function.ts';
 import { SpansBuilder, sliceSpans } from '../../model/spans.ts';
 import { guarded, joinAll, type Trace } from '../../model/trace.ts';
 import type { List, Value } from '../../model/value.ts';
+import { scalarEncoded } from './multiline.ts';
 
 // The text that these functions work on is their last argument; the others only steer them.
 const subjectOf = ({ args }: TracedCall) => args.at(-1) as string;
@@ -81,7 +82,7 @@ const concatenated: TraceRule = (call) => stitched(call.args, call.traces, call.
 const quoted: TraceRule = (call) => {
   const [text] = call.args;
   if (call.args.length > 1 || typeof text !== 'string' || (call.result as string).slice(1, -1) !== text)
-    return everything(call);
+    return scalarEncoded(call);
   return new SpansBuilder().add(1).copy(call.traces[0], 0, text.length).add(1).build();
 };
 
