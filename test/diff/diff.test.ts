@@ -239,3 +239,47 @@ test.each([
     stderr: expect.stringContaining(message),
   });
 });
+
+test('of the edits in the trace of a change, only those that it needs are its causes', () => {
+  const folder = folderWith({
+    'chart/Chart.yaml': chartYaml('demo'),
+    'chart/values.yaml': 'pod: {a: false, b: false}',
+    'chart/templates/pod.yaml': `kind: Pod
+metadata: {name: app}
+{{- $on := dict }}{{ range $key, $isOn := .Values.pod }}{{ if $isOn }}{{ $_ := set $on $key 1 }}{{ end }}{{ end }}
+{{- if toJson .Values.pod | ne "" }}
+{{- if toJson $on | contains "a" }}
+a: 1
+{{- end }}
+{{- if toJson $on | contains "b" }}
+b: 1
+{{- end }}
+{{- if and .Values.pod.a .Values.pod.b }}
+both: 1
+{{- end }}
+{{- end }}`,
+  });
+  const { groups } = JSON.parse(
+    fathom(folder, 'diff chart --with --set pod.a=true,pod.b=true -o json'.split(' ')).stdout,
+  );
+  expect(
+    groups.map(({ causes, changes }) => [causes.map(({ key }) => key).sort(), changes.map(({ field }) => field)]),
+  ).toEqual([
+    [['pod.a'], ['a']],
+    [['pod.b'], ['b']],
+    [['pod.a', 'pod.b'], ['both']],
+  ]);
+});
+
+test('a list in place of a null is caused by its switch', () => {
+  const folder = folderWith({
+    'chart/Chart.yaml': chartYaml('demo'),
+    'chart/values.yaml': 'disk: false\nsize: 1',
+    'chart/templates/_pod.tpl':
+      '{{ define "pod" }}\nkind: Pod\nclaims:\n{{- if .Values.disk }}\n- spec: {size: {{ .Values.size }} }\n{{- end }}\n{{ end }}',
+    'chart/templates/pod.yaml': '{{ include "pod" . | fromYaml | toJson | fromJson | toYaml }}',
+  });
+  expect(fathom(folder, 'diff chart --with --set disk=true,size=2'.split(' ')).stdout).toMatch(
+    /^--set {2}disk: false → true\n {2}Pod/,
+  );
+});

@@ -1,10 +1,17 @@
 import { diffArrays } from 'diff';
 import { GoMap, type KeyPath, type List, typeOf, type Value } from '../../model/value.ts';
+import { valueAt } from '../../values/key-path.ts';
 import { toPlain } from '../plain.ts';
 import type { Sides } from './types.ts';
 
 /** A map key, a list index, or a list item's name. */
 export type Step = string | number | { readonly name: string };
+
+export const valueAtSteps = (root: Value | undefined, steps: readonly Step[]): Value | undefined =>
+  steps.reduce<Value | undefined>((value, step) => {
+    if (typeof step !== 'object') return valueAt(value, [step]);
+    return Array.isArray(value) ? value.find((item) => valueAt(item, ['name']) === step.name) : undefined;
+  }, root);
 
 /** One place where two values differ. A side that lacks it has no value, and the path that it would have there. */
 export interface Difference {

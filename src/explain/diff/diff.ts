@@ -17,6 +17,7 @@ import { changedObjects } from './objects.ts';
 import { type Pair, pairUp } from './pairing.ts';
 import { haveSameInputs } from './same-inputs.ts';
 import { type Cause, type Change, type DeadOverride, type Diff, onBoth, SIDES, type Sides } from './types.ts';
+import { UndoTrials } from './undo-trial.ts';
 import { ValueEdits } from './value-edits.ts';
 
 export interface DiffOptions {
@@ -110,12 +111,18 @@ export function diffAnalyses(
   const release = analyses.after.release.id;
   const attribution = new Attribution(analyses);
   if (valuesOnly) return valueChanges(analyses, attribution, ignored);
+  const trials = new UndoTrials(analyses, attribution.values);
   const changes = changedObjects(analyses)
     .flatMap((pair) => objectChanges(pair, analyses, ignored))
-    .map(({ change, evidence }) => ({
-      change: { release, ...change, ...(isAcrossDeployments && { danger: undefined }) },
-      causes: attribution.causesOf(evidence, evidence.length === 1),
-    }));
+    .map((found) => {
+      const { change, evidence } = found;
+      const causes = attribution.causesOf(evidence, evidence.length === 1);
+      return {
+        change: { release, ...change, ...(isAcrossDeployments && { danger: undefined }) },
+        // A checksum is folded away, and follows from all of its causes anyway.
+        causes: change.noise ? causes : trials.needed(causes, found),
+      };
+    });
   return isAcrossDeployments ? changes : [...namespaceMove(analyses, ignored), ...changes];
 }
 

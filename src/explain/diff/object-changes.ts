@@ -1,21 +1,23 @@
 import { hasEntries } from '../../model/entry-trace.ts';
 import type { Value } from '../../model/value.ts';
 import { formatKey } from '../../values/key-path.ts';
-import type { Field, Manifest } from '../manifest.ts';
-import { toPlain } from '../plain.ts';
+import { childrenOf, type Field, type Manifest } from '../manifest.ts';
+import { type Json, toPlain } from '../plain.ts';
 import { MASK } from '../secrets/covers.ts';
 import type { Evidence } from './attribution.ts';
 import { dangerOfField, dangerOfRemoval, dangerOfRename, noiseOf } from './classify.ts';
-import { compareValues, type Difference, differingRuns, type Step } from './compare-values.ts';
+import { compareValues, type Difference, differingRuns, type Run, type Step, valueAtSteps } from './compare-values.ts';
 import { type IgnoredField, withoutIgnored } from './ignore.ts';
 import { contentOf, otherNamespace, type Printed, shownValue } from './objects.ts';
 import type { Pair } from './pairing.ts';
 import { type Change, onBoth, SIDES, type SideName, type Sides } from './types.ts';
 
 /** A change before it has a release and causes. */
-export interface Finding {
+export interface ObjectChange {
   readonly change: Omit<Change, 'release'>;
   readonly evidence: readonly Evidence[];
+  /** Whether another render has the change too. */
+  isIn(manifests: readonly Manifest[]): boolean;
 }
 
 export const labelOf = (steps: readonly Step[]): string =>
@@ -54,11 +56,11 @@ export function objectChanges(
   pair: Pair<Manifest>,
   analyses: Sides<Printed | undefined>,
   ignored: readonly IgnoredField[],
-): Finding[] {
+): ObjectChange[] {
   const contents = onBoth(pair, (manifest) => manifest && comparedContent(manifest, ignored));
   const sides = SIDES.filter((side) => contents[side] !== undefined);
   if (sides.length === 2) return fieldChanges(pair as Sides<Manifest>, contents, analyses as Sides<Printed>);
-  return sides.map((side): Finding => {
+  return sides.map((side): ObjectChange => {
     const manifest = pair[side]!;
     const { start = 0, end = manifest.document.text.length } = manifest.root ?? {};
     const resource = manifest.shownResource(analyses[side]!.secrets.coversOf(manifest));
@@ -66,6 +68,7 @@ export function objectChanges(
     return {
       change: { resource, field: '', label: '', kind: side === 'after' ? 'added' : 'removed', danger },
       evidence: [{ side, manifest, start, end }],
+      isIn: (others) => others.some((other) => other.resource === manifest.resource) === (side === 'after'),
     };
   });
 }
@@ -74,7 +77,7 @@ function fieldChanges(
   manifests: Sides<Manifest>,
   contents: Sides<Value | undefined>,
   analyses: Sides<Printed>,
-): Finding[] {
+): ObjectChange[] {
   const covers = onBoth(manifests, (manifest, side) => analyses[side].secrets.coversOf(manifest));
   const resource = manifests.after.shownResource(covers.after);
   const { kind } = manifests.after.head;
@@ -86,7 +89,7 @@ function fieldChanges(
   // A hook is made anew on each run, and so is an object under a new name.
   const isUpdatedInPlace = !isRenamed && manifests.after.document.role !== 'hook';
 
-  return compareValues(contents.before, contents.after).flatMap((difference): Finding[] => {
+  return compareValues(contents.before, contents.after).flatMap((difference): ObjectChange[] => {
     const { paths, values, steps, isReordering } = difference;
     const present = SIDES.filter((side) => values[side] !== undefined);
     const fields = onBoth(manifests, (manifest, side) => manifest.nearestField(paths[side]));
@@ -122,30 +125,55 @@ function fieldChanges(
       };
     };
     const { before, after } = values;
+    const holdsIn = (others: readonly Manifest[], holds: (value: Value | undefined) => boolean) =>
+      others.some(
+        (other) => other.resource === manifests.after.resource && holds(valueAtSteps(contentOf(other), steps)),
+      );
     if (
-      typeof before !== 'string' ||
-      typeof after !== 'string' ||
-      !`${before.trimEnd()}${after.trimEnd()}`.includes('\n')
+      typeof before === 'string' &&
+      typeof after === 'string' &&
+      `${before.trimEnd()}${after.trimEnd()}`.includes('\n')
     ) {
-      // A map or list in place of a null is there for what decided that, more than for what is in it.
-      const isFilling = (before === null && hasEntries(after)) || (after === null && hasEntries(before));
-      const telling = present.filter((side) => !isFilling || values[side] !== null);
-      return [{ change: { ...change, ...shown }, evidence: telling.map(evidenceAt) }];
+      return hunksOf({ before, after }, shown).map(({ run, lines, isIn }) => ({
+        change: { ...change, lines },
+        evidence: SIDES.filter((side) => run[side].count > 0).map((side) =>
+          linesOf(evidenceAt(side), fields[side], run[side].start, run[side].count),
+        ),
+        isIn: (others) => holdsIn(others, isIn),
+      }));
     }
+    // A map or list in place of a null is there for what decided that its first entry is.
+    const filled = SIDES.find((side) => hasEntries(values[side]) && (before === null || after === null));
+    const firstEntry = filled && fields[filled] && childrenOf(fields[filled])[0];
+    return [
+      {
+        change: { ...change, ...shown },
+        evidence: firstEntry ? [{ ...evidenceAt(filled), start: firstEntry.start }] : present.map(evidenceAt),
+        isIn: (others) => holdsIn(others, (value) => compareValues(value, after).length === 0),
+      },
+    ];
+  });
+}
 
-    const shownLines = onBoth(shown, (text) => String(text).split('\n'));
-    const lines = { before: before.split('\n'), after: after.split('\n') };
-    return differingRuns(lines.before, lines.after).map((run) => {
-      const { before: removed, after: added } = onBoth(run, ({ start, count }, side) =>
-        lines[side]
-          .slice(start, start + count)
-          .map((line, i) => (shown[side] === MASK ? MASK : (shownLines[side][start + i] ?? (line && MASK)))),
+/** The runs of lines in which two long texts differ. `shown` are the texts masked. */
+function hunksOf(texts: Sides<string>, shown: Sides<Json | undefined>) {
+  const lines = onBoth(texts, (text) => text.split('\n'));
+  const shownLines = onBoth(shown, (text) => String(text).split('\n'));
+  const identityOf = (newLines: readonly string[], { before, after }: Run) =>
+    JSON.stringify([before, newLines.slice(after.start, after.start + after.count)]);
+  return differingRuns(lines.before, lines.after).map((run) => {
+    const { before: removed, after: added } = onBoth(run, ({ start, count }, side) =>
+      lines[side]
+        .slice(start, start + count)
+        .map((line, i) => (shown[side] === MASK ? MASK : (shownLines[side][start + i] ?? (line && MASK)))),
+    );
+    const isIn = (text: Value | undefined) => {
+      const others = typeof text === 'string' ? text.split('\n') : [];
+      return differingRuns(lines.before, others).some(
+        (other) => identityOf(others, other) === identityOf(lines.after, run),
       );
-      const evidence = SIDES.filter((side) => run[side].count > 0).map((side) =>
-        linesOf(evidenceAt(side), fields[side], run[side].start, run[side].count),
-      );
-      return { change: { ...change, lines: { removed, added } }, evidence };
-    });
+    };
+    return { run, lines: { removed, added }, isIn };
   });
 }
 

@@ -88,7 +88,7 @@ export function shownValue(value: Value, manifest: Manifest, field: Field | unde
   }
   const masked = applyCovers(manifest.document.text, covers, node.start, node.end);
   if (node.kind !== 'scalar' || node.style !== 'literal')
-    return masked.includes('\n') ? MASK : masked.replace(/^(["'])(.*)\1$/, '$2');
+    return masked.includes('\n') || String(value).includes('\n') ? MASK : masked.replace(/^(["'])(.*)\1$/, '$2');
   const lines = masked.split('\n').slice(1);
   const indent = lines.find((line) => line.trim())?.search(/\S/) ?? 0;
   return lines.map((line) => line.slice(indent)).join('\n');

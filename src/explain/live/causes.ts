@@ -6,7 +6,7 @@ import type { Input, InputKind, Leaf } from '../../model/trace.ts';
 import type { Analysis } from '../analysis.ts';
 import { settingCause } from '../diff/attribution.ts';
 import { type CausedChange, diffAnalyses } from '../diff/diff.ts';
-import type { Finding } from '../diff/object-changes.ts';
+import type { ObjectChange } from '../diff/object-changes.ts';
 import type { Cause } from '../diff/types.ts';
 import { valuesName } from './stored.ts';
 
@@ -14,7 +14,7 @@ const inputAmong = (leaves: readonly Leaf[], kind: InputKind) =>
   leaves.find((leaf): leaf is Input => leaf.kind === 'input' && leaf.input === kind);
 
 /** What the text depends on besides values and templates. */
-function outsideCause({ evidence }: Finding): string | undefined {
+function outsideCause({ evidence }: ObjectChange): string | undefined {
   const { manifest, start = 0, end = 0 } = evidence.find(({ side }) => side === 'after') ?? {};
   const trace = traceOfRange(manifest?.document.spans, start, end);
   const fresh = inputAmong(dataBehind(trace), 'random') ?? inputAmong(dataBehind(trace), 'clock');
@@ -34,7 +34,7 @@ export function causeFinder(
   revision: StoredRelease,
   replay: Analysis,
   today: Analysis,
-): (finding: Finding) => readonly Cause[] {
+): (finding: ObjectChange) => readonly Cause[] {
   const traced = new Map<string, CausedChange[]>();
   for (const caused of replay.rendering ? diffAnalyses({ before: replay, after: today }) : [])
     remembered(traced, `${caused.change.resource} ${caused.change.label}`, () => []).push(caused);

@@ -2,9 +2,8 @@
 import type { StoredRelease } from '../../host/cluster/history.ts';
 import { remembered } from '../../model/memo.ts';
 import { GoMap, type KeyPath, type Value } from '../../model/value.ts';
-import { valueAt } from '../../values/key-path.ts';
 import type { TreeLayer } from '../../values/layer.ts';
-import type { Step } from '../diff/compare-values.ts';
+import { type Step, valueAtSteps } from '../diff/compare-values.ts';
 import { isSameValue } from '../plain.ts';
 import { suppliedValues } from './stored.ts';
 
@@ -29,10 +28,7 @@ export function installedOf(history: readonly StoredRelease[]): Installed | unde
 
 /** A named list item is found wherever it has moved to. */
 export function suppliedAt(revision: StoredRelease, steps: readonly Step[]): Value | undefined {
-  return steps.reduce<Value | undefined>((value, step) => {
-    if (typeof step !== 'object') return valueAt(value, [step]);
-    return Array.isArray(value) ? value.find((item) => valueAt(item, ['name']) === step.name) : undefined;
-  }, suppliedValues(revision));
+  return valueAtSteps(suppliedValues(revision), steps);
 }
 
 export const isSame = (a: Value | undefined, b: Value | undefined): boolean =>
