@@ -3,7 +3,7 @@ import { type SkippedBranch, TraceLog } from '../gotemplate/trace-log.ts';
 import { unlessRefused } from '../model/errors.ts';
 import type { Condition, Origin } from '../model/trace.ts';
 import type { KeyPath } from '../model/value.ts';
-import { formatKey } from '../values/key-path.ts';
+import { formatKey, valueAt } from '../values/key-path.ts';
 import { encodeJson } from '../yaml/json.ts';
 import type { Analysis } from './analysis.ts';
 import { isResource } from './blame.ts';
@@ -12,6 +12,7 @@ import { cite, excerptAt } from './citation.ts';
 import { Manifest } from './manifest.ts';
 import { describeObstacles, obstaclesOf } from './obstacles.ts';
 import { describeDisabled, type Reason } from './reasons.ts';
+import { describeSwitch, type OffSwitch, offSwitchAt, withSwitchOn } from './switch-trial.ts';
 import { chartsOf, visitEntries } from './value-tree.ts';
 
 const MOST_TRIALS = 24;
@@ -73,7 +74,24 @@ export function reasonForAbsence(
     const { manifests } = analysis.with('set', `${formatKey(switchedBy.path)}=true`);
     if (manifests.some((other) => isResource(other, resource))) return describeDisabled(chart, secrets);
   }
-  return deletingNull(analysis, resource, path);
+  return deletingNull(analysis, resource, path) ?? hidingSwitch(analysis, resource, path);
+}
+
+/** An `enabled: false` that the user wrote or whose name is like the field's, proved by turning it on. */
+function hidingSwitch(analysis: Analysis, resource: string, path: KeyPath): Reason | undefined {
+  const { values, supplied } = analysis.merged!;
+  const wanted = `${resource.split('/')[0]} ${path.at(-1) ?? ''}`.toLowerCase();
+  const switches: OffSwitch[] = [];
+  visitEntries(values, ({ path: key, value }) => {
+    if (value !== false || key.at(-1) !== 'enabled') return;
+    const isLikely = valueAt(supplied, key) === false || wanted.includes(String(key.at(-2)).toLowerCase());
+    const off = isLikely && switches.length < MOST_TRIALS && offSwitchAt(analysis, key);
+    if (off) switches.push(off);
+  });
+  const hiding = switches.find((off) =>
+    withSwitchOn(analysis, off).manifests.some((other) => isResource(other, resource) && other.field(path)),
+  );
+  return hiding && describeSwitch(analysis, hiding, hiding.condition.place);
 }
 
 /** A null that took the field out of a map that is printed whole, proved by putting back what it deleted. */

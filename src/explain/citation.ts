@@ -1,6 +1,6 @@
 import { dependenciesOf, leavesOf } from '../model/dependencies.ts';
 import { hasEntries } from '../model/entry-trace.ts';
-import { type Place, positionOf } from '../model/source.ts';
+import { lineText, type Place, positionOf } from '../model/source.ts';
 import { writtenPlace } from '../model/spans.ts';
 import type { CallChain, Condition, Leaf, Trace } from '../model/trace.ts';
 import { formatKey } from '../values/key-path.ts';
@@ -19,6 +19,8 @@ export interface Excerpt extends Location {
   readonly text: string;
   /** How many characters from `column` on are meant, where that is known. */
   readonly length?: number;
+  /** Where that is in `text`, if a mask before it has moved it. */
+  readonly shownColumn?: number;
 }
 
 /** A value that has a part in something, and who set it. */
@@ -53,7 +55,20 @@ export function locate(place: Place): Location {
 export function excerptAt(place: Place, secrets: Secrets): Excerpt {
   const written = writtenPlace(place);
   const location = locate(written);
-  return { ...location, text: secrets.line(written.source, location.line), length: written.length };
+  const text = secrets.line(written.source, location.line);
+  const shownColumn = columnIn(text, lineText(written.source, location.line), location.column, written.length);
+  return { ...location, text, length: written.length, ...(shownColumn !== location.column && { shownColumn }) };
+}
+
+/** Finds what is meant in a masked line by how often its text comes before it. */
+function columnIn(masked: string, line: string, column: number, length = 0): number {
+  if (masked === line) return column;
+  const before = [...line].slice(0, column - 1).join('');
+  const meant = line.slice(before.length, before.length + length);
+  if (meant === '' || masked.startsWith(before)) return column;
+  const parts = masked.split(meant);
+  const { length: turn } = before.split(meant);
+  return turn < parts.length ? [...parts.slice(0, turn).join(meant)].length + 1 : column;
 }
 
 export function callLocations(calls: CallChain | undefined): Location[] {

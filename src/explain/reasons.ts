@@ -7,6 +7,7 @@ import { type Citation, cite, type Decision, type Excerpt, excerptAt } from './c
 import { blockedReads, describeObstacles } from './obstacles.ts';
 import type { Reach } from './reach.ts';
 import type { Secrets } from './secrets/secrets.ts';
+import { describeSwitch, switchAbove } from './switch-trial.ts';
 import { AS_DATA, type Matcher } from './trace-matcher.ts';
 import { chartsOf, importedPaths, type PlacedChart } from './value-tree.ts';
 
@@ -72,6 +73,8 @@ export function reasonsForNoEffect(analysis: Analysis, path: KeyPath, match: Mat
   const isInNotes = rendering!.unprinted.some(({ role, spans }) => role === 'notes' && match(spans));
   const reasons: Reason[] = isInNotes ? [{ kind: 'only-in-notes' }, ...blocked] : blocked;
   if (reasons.length > 0) return reasons;
+  const off = switchAbove(analysis, path);
+  if (off) return [describeSwitch(analysis, off, off.read)];
   const read = [...log.reads].find(([leaf]) => match(leaf));
   return [
     read ? { kind: 'read-without-effect', template: excerptAt(read[1], secrets) } : describeUnread(merged?.root, path),

@@ -46,6 +46,7 @@ export interface Finding {
   /** The source line, masked, and how much of it from `column` on is meant. */
   readonly text?: string;
   readonly length?: number;
+  readonly shownColumn?: number;
   readonly flag?: string;
   readonly notes: readonly { readonly message: string; readonly at?: Excerpt }[];
   readonly group?: string;

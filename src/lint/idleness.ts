@@ -1,5 +1,6 @@
 import type { Chart } from '../chart/chart.ts';
 import { obstaclesOf } from '../explain/obstacles.ts';
+import { switchAbove } from '../explain/switch-trial.ts';
 import { matcherFor } from '../explain/trace-matcher.ts';
 import { chartsOf, type PlacedChart } from '../explain/value-tree.ts';
 import type { Loss, SkippedBranch } from '../gotemplate/trace-log.ts';
@@ -15,7 +16,7 @@ import type { Override, Subject } from './subject.ts';
 export type Idleness =
   | { readonly kind: 'unread' }
   | { readonly kind: 'subchart-off'; readonly chart: PlacedChart }
-  | { readonly kind: 'behind-condition'; readonly branch: SkippedBranch; readonly obstacles: readonly Leaf[] }
+  | { readonly kind: 'behind-condition'; readonly condition: Place; readonly obstacles: readonly Leaf[] }
   | { readonly kind: 'loses'; readonly loss: Loss }
   | { readonly kind: 'read-in-vain'; readonly place: Place };
 
@@ -60,7 +61,8 @@ function findIdleness({ origin }: Override, subject: Subject): Idleness | undefi
   if (isSwitch || parts.some((part) => part.value === null || !subject.winners.has(part) || holdsAnchor(part)))
     return undefined;
   const isOutside = subject.once('outside', outsideMatcher);
-  if (parts.some((part) => used.has(part))) return isOnlyGlancedAt(origin, subject) ? { kind: 'unread' } : undefined;
+  if (parts.some((part) => used.has(part)))
+    return isOnlyGlancedAt(origin, subject) ? unreadOrSwitchedOff(origin, subject) : undefined;
 
   const chart = charts.find(({ instance, isEnabled }) => !isEnabled && startsWith(origin.path, instance.path));
   if (chart) return isOutside(chart.instance.switchedBy?.origin) ? undefined : { kind: 'subchart-off', chart };
@@ -82,10 +84,20 @@ function findIdleness({ origin }: Override, subject: Subject): Idleness | undefi
         a.obstacles.length + a.branch.blockedBy.length - b.obstacles.length - b.branch.blockedBy.length,
     );
   // What no value decides may be a cluster's doing that left no trace, such as a `set` in a branch that did not run.
-  if (nearest) return nearest.obstacles.length > 0 ? { kind: 'behind-condition', ...nearest } : undefined;
+  if (nearest)
+    return nearest.obstacles.length > 0
+      ? { kind: 'behind-condition', condition: nearest.branch.blockedBy[0]!.place, obstacles: nearest.obstacles }
+      : undefined;
   const place = parts.map((part) => log.reads.get(part)).find(Boolean);
   if (place) return { kind: 'read-in-vain', place };
-  return mayServeDisabledChart(origin, charts, subject) ? undefined : { kind: 'unread' };
+  return mayServeDisabledChart(origin, charts, subject) ? undefined : unreadOrSwitchedOff(origin, subject);
+}
+
+function unreadOrSwitchedOff({ path }: Origin, { analysis }: Subject): Idleness {
+  const off = switchAbove(analysis, path);
+  return off
+    ? { kind: 'behind-condition', condition: off.condition.place, obstacles: [off.origin] }
+    : { kind: 'unread' };
 }
 
 const mentions = ({ templates, subcharts }: Chart, name: string): boolean =>

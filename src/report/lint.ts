@@ -33,7 +33,11 @@ function findingLines([first, ...others]: readonly Finding[], namesReleases: boo
       ? flag
         ? [`  ${style.cyan(printable(flag))}`]
         : []
-      : excerptBlock({ file, line: line!, column: column!, text: text!, length }, '  ', style)),
+      : excerptBlock(
+          { file, line: line!, column: column!, text: text!, length, shownColumn: first!.shownColumn },
+          '  ',
+          style,
+        )),
     ...notes.flatMap(({ message: lead, at }) =>
       at
         ? [`  ${printable(lead)} ${style.cyan(fileAndLine(at))}`, sourceLine(at, '    ', style)]

@@ -65,7 +65,7 @@ export function excerptBlock(excerpt: Excerpt, indent: string, style: Style): st
   const margin = ' '.repeat(String(excerpt.line).length);
   const room = style.width - indent.length - margin.length - 3;
   const characters = [...printable(excerpt.text)];
-  const column = Math.min(excerpt.column - 1, characters.length);
+  const column = Math.min((excerpt.shownColumn ?? excerpt.column) - 1, characters.length);
   const skipped = column > room - 20 ? column - 20 : 0;
   const before = (skipped ? '…' : '') + characters.slice(skipped, column).join('');
   const meant = characters.slice(column, column + (excerpt.length ?? 1)).join('');

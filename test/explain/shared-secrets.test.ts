@@ -174,3 +174,15 @@ test('a secret is masked where a comment or a longer text repeats it', () => {
   expect(answer.chain.map(({ text }) => text)).toEqual(['user: b # logs in with <secret>', 'user: a # not admin']);
   expect(run(files, 'values chart -f user.yaml')).toContain('args: <secret>\ndbPassword: <secret>\nimage: redis:7\n');
 });
+
+test('of a line with several entries only the secret is masked, and the mark stays under its key', () => {
+  const files = {
+    'chart/Chart.yaml': chartYaml('demo'),
+    'chart/templates/t.yaml': 'kind: Secret\nstringData: {a: {{ .Values.db.blob }}}\n---\nhost: {{ .Values.db.host }}',
+    'user.yaml': 'db: {host: pg, blob: hunter2-long-one, prot: 1}',
+  };
+  expect(run(files, 'lint chart -f user.yaml')).toContain(`
+  1 │ db: {host: pg, blob: <secret>, prot: 1}
+    │                                ^^^^
+`);
+});

@@ -207,6 +207,25 @@ describe('why --field', () => {
   );
 });
 
+describe('what a helper drops for being off', () => {
+  const helper = `{{ define "on" }}{{ $on := dict }}
+{{- range $name, $disk := .Values.disks }}{{ if $disk.enabled }}{{ $_ := set $on $name $disk }}{{ end }}{{ end }}
+{{- toYaml $on }}{{ end }}`;
+  const template = `${OBJECT}{{ range $name, $disk := include "on" . | fromYaml }}{{ $name }}: {{ $disk.size }}{{ end }}`;
+  const analysis = analyze('', template, 'disks: {data: {enabled: false, size: 1, sise: 2}}', {
+    'chart/templates/_h.tpl': helper,
+  });
+  const behind = { kind: 'behind-condition', conditions: [{ decidedBy: [{ key: 'disks.data.enabled' }] }] };
+
+  test('is behind that switch', () => {
+    expect(why(analysis, 'disks.data.size').reasons).toMatchObject([behind]);
+    expect(whyField(analysis, 'Pod/app:data').reasons).toMatchObject([behind]);
+  });
+
+  test('is still unread where it would be with the switch on', () =>
+    expect(why(analysis, 'disks.data.sise').reasons).toMatchObject([{ kind: 'unread' }]));
+});
+
 describe('a field may be named', () => {
   const pod =
     'kind: Pod\nmetadata:\n  name: app\n  labels: {a.io/b: 1}\nports: [{name: x, port: 2}, {name: y.z, port: 3}]';

@@ -413,3 +413,18 @@ describe('one mistake gives one finding', () => {
     ]);
   });
 });
+
+test('a key that a helper drops with its switch is inactive, not unknown', async () => {
+  const template = `{{ $on := dict }}
+{{- range $name, $disk := .Values.disks }}{{ if $disk.enabled }}{{ $_ := set $on $name $disk }}{{ end }}{{ end }}
+{{- range $on | toYaml | fromYaml }}size: {{ .size }}{{ end }}`;
+  expect(
+    (await lintChart('', template, 'disks:\n  data:\n    enabled: false\n    size: 1\n    sise: 1')).map(brief),
+  ).toEqual(['inactive-key user.yaml:4 disks.data.size', 'unknown-key user.yaml:5 disks.data.sise']);
+});
+
+test('a quoted false is no warning where the chart compares it as text', async () => {
+  expect(await lintChart('ui: true', '{{ if eq (toString .Values.ui) "true" }}a: 1{{ end }}', 'ui: "false"')).toEqual(
+    [],
+  );
+});

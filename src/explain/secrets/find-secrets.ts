@@ -1,8 +1,9 @@
 import { formatValue } from '../../gotemplate/format.ts';
 import { dataBehind } from '../../model/dependencies.ts';
+import { remembered } from '../../model/memo.ts';
 import { sliceSpans } from '../../model/spans.ts';
 import type { Origin } from '../../model/trace.ts';
-import { Int, type Value } from '../../model/value.ts';
+import { type GoMap, Int, type Value } from '../../model/value.ts';
 import { formatKey } from '../../values/key-path.ts';
 import { childrenOf, type Field, type Manifest } from '../manifest.ts';
 import { AS_DATA, matcherFor } from '../trace-matcher.ts';
@@ -31,10 +32,15 @@ const isUnlikeAName = (value: Value): value is string =>
 export const handsValuesOn = (manifest: Manifest): boolean =>
   manifest.document.text.includes('argoproj.io/') && /^Application(?:Set)?$/.test(manifest.head.kind);
 
+/** State values and a parent chart's are the same in release after release. */
+const scalarsOfLayers = new WeakMap<GoMap, Origin[]>();
+
 /** What the user's layers hold that could be secret. */
 export function suppliedScalars(trees: readonly ValueTree[]): Origin[] {
   const layers = trees.flatMap((tree) => tree.layers).filter(({ isDefaults }) => !isDefaults);
-  return layers.flatMap(({ values }) => [...originsAt(values, [])].filter(({ value }) => canBeSecret(value)));
+  return layers.flatMap(({ values }) =>
+    remembered(scalarsOfLayers, values, () => [...originsAt(values, [])].filter(({ value }) => canBeSecret(value))),
+  );
 }
 
 /** The values under `data` and `stringData` of a Secret, also of one inside a List. */

@@ -1,4 +1,5 @@
-import { lineOf, lineStarts, lineText, type Source } from '../../model/source.ts';
+import { remembered } from '../../model/memo.ts';
+import { lineOf, lineStarts, lineText, type Place, type Source } from '../../model/source.ts';
 import type { Origin } from '../../model/trace.ts';
 import { applyCovers, MASK, wordCovers } from './covers.ts';
 import { isUnderCredential, maskEmbedded, namesCredential, PRIVATE_KEY } from './names.ts';
@@ -34,11 +35,11 @@ interface Level {
  * serve for a template and for a file with a syntax error. `secretOrigins` are the file's entries known to be secret.
  */
 export function maskSource(source: Source, secretOrigins: readonly Origin[]): string[] {
-  const secretLines = new Set(secretOrigins.map((origin) => lineOf(origin.place!)));
-  const identity = [...secretLines].join();
+  const places = secretOrigins.map((origin) => origin.place!);
+  const identity = places.map(({ offset }) => offset).join();
   const last = lastMasked.get(source);
   if (last?.identity === identity) return last.lines;
-  const lines = maskLines(source, secretLines);
+  const lines = maskLines(source, places);
   lastMasked.set(source, { identity, lines });
   return lines;
 }
@@ -46,7 +47,9 @@ export function maskSource(source: Source, secretOrigins: readonly Origin[]): st
 /** A chart's long values.yaml is the same in release after release. */
 const lastMasked = new WeakMap<Source, { identity: string; lines: string[] }>();
 
-function maskLines(source: Source, secretLines: ReadonlySet<number>): string[] {
+function maskLines(source: Source, secretPlaces: readonly Place[]): string[] {
+  const secretOffsets = new Map<number, number[]>();
+  for (const place of secretPlaces) remembered(secretOffsets, lineOf(place), () => []).push(place.offset);
   const hasSecretObject = /^\s*(?:- )?kind:\s*["']?Secret["']?\s*$/m.test(source.text);
   const levels: Level[] = [];
   let hiddenBelow = Infinity;
@@ -69,10 +72,11 @@ function maskLines(source: Source, secretLines: ReadonlySet<number>): string[] {
     if (key === 'name') siblingName = value.replace(/["'\s]/g, '');
     else if (key === 'value' && margin.includes('-')) siblingName = NAME_LINE.exec(lineText(source, index + 2))?.[1];
 
-    const isKnown = secretLines.has(index + 1);
+    const known = secretOffsets.get(index + 1) ?? [];
+    const isKnown = known.length > 0;
     const isSecretData = hasSecretObject && path.slice(0, -1).some((step) => step === 'data' || step === 'stringData');
-    const isSecret =
-      isKnown || source.isSecret === true || isSecretData || isUnderCredential(path, siblingName) !== 'no';
+    const isAllSecret = source.isSecret === true || isSecretData || isUnderCredential(path, siblingName) !== 'no';
+    const isSecret = isKnown || isAllSecret;
     const ownIndent = key === undefined ? margin.lastIndexOf('-') : margin.length;
     if (isSecret && isMisreadText(value, source)) return lead + MASK;
     if (NOTHING_TO_HIDE.test(value)) {
@@ -80,7 +84,11 @@ function maskLines(source: Source, secretLines: ReadonlySet<number>): string[] {
       if (isKnown && value === '') hiddenBelow = ownIndent;
       return isSecret && !isSecretData ? lead + value.replace(TEMPLATE_LITERAL, MASK) : line;
     }
-    if (/^[[{]/.test(value) && !value.startsWith('{{')) return lead + maskFlow(value, isSecret);
+    if (/^[[{]/.test(value) && !value.startsWith('{{')) {
+      const starts = known.map((offset) => offset - lineStarts(source)[index]! - lead.length);
+      // A secret that starts before the collection is all of it, as a template's text may be.
+      return lead + maskFlow(value, isAllSecret || starts.some((start) => start <= 0) ? 'all' : starts);
+    }
     if (!isSecret && !PRIVATE_KEY.test(value)) return line;
     if (!isComment && ownIndent >= 0) hiddenBelow = ownIndent;
     return BLOCK_HEADER.test(value) ? line : lead + MASK;
@@ -121,9 +129,17 @@ function maskAnywhere(line: string): string {
   return masked.slice(0, comment) + masked.slice(comment).replace(COMMENT_PAIR, maskPair);
 }
 
-function maskFlow(value: string, isAllSecret: boolean): string {
-  if (isAllSecret) return value.replace(FLOW_SCALAR, (scalar, colon) => (colon ? scalar : MASK));
+/** `secret` are the offsets of the keys and items that are known to be secret. */
+function maskFlow(value: string, secret: readonly number[] | 'all'): string {
+  let entryStart = 0;
   return value
+    .replace(FLOW_SCALAR, (scalar: string, colon: string | undefined, offset: number) => {
+      if (colon) return scalar;
+      const end = offset + scalar.length;
+      const isSecret = secret === 'all' || secret.some((start) => start >= entryStart && start < end);
+      entryStart = end;
+      return isSecret ? MASK : scalar;
+    })
     .replace(FLOW_PAIR, (pair, key, colon) => (namesCredential(key) === 'no' ? pair : key + colon + MASK))
     .replace(FLOW_VARIABLE, (pair, lead, name) => (namesCredential(name) === 'no' ? pair : lead + MASK));
 }

@@ -48,7 +48,7 @@ function describe(
       : [idleness.chart.instance.switchedBy?.origin ?? []].flat();
   const states = obstacles.slice(0, MOST_OBSTACLES).map((leaf) => stateOf(leaf, subject));
   const origins = obstacles.filter((leaf) => leaf.kind === 'origin').slice(0, MOST_OBSTACLES);
-  const condition = idleness.kind === 'behind-condition' ? idleness.branch.blockedBy[0]!.place : undefined;
+  const condition = idleness.kind === 'behind-condition' ? idleness.condition : undefined;
   const subchart = idleness.kind === 'subchart-off' ? `the subchart ${idleness.chart.instance.name} is off` : undefined;
   const isSuppliedByUser = (leaf: Leaf) => subject.overrides.some(({ origin }) => origin === leaf);
   return {

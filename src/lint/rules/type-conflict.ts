@@ -1,9 +1,17 @@
 import { GoMap, isTrue, type Value } from '../../model/value.ts';
 import { formatKey } from '../../values/key-path.ts';
 import { about, noteOn } from '../finding.ts';
+import { isSameOutcome, outcomeOf } from '../proof.ts';
 import type { Rule } from '../rule.ts';
+import type { Subject } from '../subject.ts';
 
 const shapeOf = (value: Value) => (value instanceof GoMap ? 'a map' : Array.isArray(value) ? 'a list' : 'a scalar');
+
+/** Some charts compare the switch as text, so that either form works. */
+function rendersAsFalse(key: string, { analysis, rendering }: Subject): boolean {
+  const trial = analysis.with('set', `${key}=false`).rendering;
+  return isSameOutcome(outcomeOf(rendering), trial && outcomeOf(trial));
+}
 
 export const typeConflict: Rule = {
   name: 'type-conflict',
@@ -24,6 +32,7 @@ export const typeConflict: Rule = {
           message: `${key} is the text "${value}", not a boolean`,
           consequence: 'An if takes any text that is not empty for true.',
           fix: 'Write false without quotes.',
+          isMinor: rendersAsFalse(key, subject),
         };
       }
       // Charts give an empty default of any shape, and many take a template in place of a map or list.
