@@ -2,6 +2,7 @@ import type { Command } from './command.ts';
 import {
   CLUSTER,
   DEPENDENCY_FLAGS,
+  HELM_GLOBALS,
   LIVE_TARGET_FLAGS,
   OUTPUT,
   RELEASE_FLAGS,
@@ -172,7 +173,7 @@ export const COMMANDS: readonly Command[] = [
       { ...OUTPUT, help: 'table, json or yaml' },
       SHOW_SECRETS,
     ],
-    shared: [CLUSTER],
+    shared: [CLUSTER, HELM_GLOBALS],
     load: () => import('./commands/get-values.ts'),
   },
   {
@@ -202,7 +203,7 @@ export const COMMANDS: readonly Command[] = [
     summary: 'Fetch the newest dependencies that Chart.yaml allows into charts/, and write Chart.lock',
     examples: ['fathom dependency update ./chart'],
     flags: [OUTPUT],
-    shared: [DEPENDENCY_FLAGS],
+    shared: [DEPENDENCY_FLAGS, HELM_GLOBALS],
     load: async () => (await import('./commands/dependency.ts')).dependencyCommand('update'),
   },
   {
@@ -211,7 +212,7 @@ export const COMMANDS: readonly Command[] = [
     summary: 'Fetch the dependencies that Chart.lock names into charts/',
     examples: ['fathom dependency build ./chart'],
     flags: [OUTPUT],
-    shared: [DEPENDENCY_FLAGS],
+    shared: [DEPENDENCY_FLAGS, HELM_GLOBALS],
     load: async () => (await import('./commands/dependency.ts')).dependencyCommand('build'),
   },
   {

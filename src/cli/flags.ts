@@ -112,7 +112,7 @@ export const DEPENDENCY_FLAGS: FlagGroup = {
   title: 'Repositories',
   flags: [
     ...REMOTE.flags.filter(({ name }) => !['version', 'devel', 'repo', 'dependency-update'].includes(name)),
-    ...accepted('debug skip-refresh verify', 'content-cache keyring repository-cache'),
+    ...accepted('skip-refresh verify', 'keyring'),
   ],
 };
 
@@ -137,7 +137,10 @@ const HELMFILE: FlagGroup = {
     { name: 'oci-plain-http', key: 'plainHttp' },
     ...accepted(
       `skip-needs skip-deps skip-refresh allow-no-matching-release sequential-helmfiles disable-force-update
-      enable-live-output enforce-plugin-verification interactive strip-args-values-on-exit-error`,
+      detailed-exitcode include-tests keep-temp-dir skip-charts skip-diff-on-install strip-trailing-cr suppress-diff
+      suppress-secrets sync-release-labels track-fail-on-error track-logs enable-live-output
+      enforce-plugin-verification interactive strip-args-values-on-exit-error`,
+      'cascade track-mode track-timeout',
     ),
   ],
 };
@@ -168,6 +171,18 @@ export const CLUSTER: FlagGroup = {
   ],
 };
 
+/** Every command of Helm takes these, so a pipeline may pass them to any. */
+export const HELM_GLOBALS: FlagGroup = {
+  title: 'Helm',
+  flags: [
+    { name: 'namespace', short: 'n', value: 'NAME' },
+    { name: 'color', value: 'WHEN', whenBare: 'always', choices: ['always', 'auto', 'never'] },
+    { name: 'colour', value: 'WHEN', key: 'color' },
+    ...CLUSTER.flags.map(({ help: _, ...flag }) => flag),
+    ...accepted('', 'content-cache registry-config repository-cache repository-config'),
+  ],
+};
+
 /** These change how a release is deployed or logged, never what is rendered. */
 const DEPLOYMENT: FlagGroup = {
   title: 'Deployment',
@@ -178,15 +193,13 @@ const DEPLOYMENT: FlagGroup = {
     { name: 'wait', value: 'STRATEGY', whenBare: 'watcher' },
     { name: 'dry-run', value: 'MODE', whenBare: 'client' },
     { name: 'server-side', value: 'MODE', whenBare: 'true' },
-    { name: 'color', value: 'WHEN', whenBare: 'always', choices: ['always', 'auto', 'never'] },
-    { name: 'colour', value: 'WHEN', key: 'color' },
     ...accepted(
       `atomic cleanup-on-fail create-namespace disable-openapi-validation force force-conflicts force-replace
        hide-notes hide-secret no-color render-subchart-notes replace reset-values
        rollback-on-failure skip-cleanup skip-crds take-ownership wait-for-jobs`,
-      'concurrency content-cache description history-max keyring labels log-level repository-cache timeout',
+      'concurrency description history-max keyring labels log-level timeout',
     ),
-    ...CLUSTER.flags.map(({ help: _, ...flag }) => flag),
+    ...HELM_GLOBALS.flags,
     // Refused by `refuseUnsupported` unless the command can honour them.
     ...accepted('enable-dns reset-then-reuse-values reuse-values validate verify'),
   ],

@@ -6,6 +6,7 @@ import { answerParent, askWorker } from '../host/workers.ts';
 import type { Finding } from '../lint/finding.ts';
 import { lint } from '../lint/lint.ts';
 import { FathomError } from '../model/errors.ts';
+import { setLimits } from '../model/limits.ts';
 import type { TargetOptions } from '../targets/options.ts';
 import { type Edit, overlay } from './what-if.ts';
 
@@ -36,6 +37,7 @@ export async function findingsFromWorker(
 
 export const serveFindings = (): Promise<void> =>
   answerParent(async (job: LintJob): Promise<Outcome> => {
+    setLimits(process.env.FATHOM_LIMITS ?? '');
     const { options, contents, stdin = new Uint8Array(), edits } = job;
     const disk = diskFileSystem();
     const saved = { ...disk, read: (path: string) => contents.get(path) ?? disk.read(path) };

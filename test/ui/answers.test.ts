@@ -50,6 +50,13 @@ test('the losing lines of a repeated key are overridden', async () => {
   expect(JSON.stringify(passages[0])).toMatch(/Ignored.*base.yaml:2.*replaces it whole.*base.yaml:4/);
 });
 
+test('findings are made under the raised limits too', async () => {
+  const folder = folderWith(SHOP);
+  const args = [...SHOP_ARGS, '--set', 'extra.list[70000]=1'];
+  const { ask } = await explorer(folder, args, { FATHOM_LIMITS: 'set-index=70000' });
+  expect((await ask('findings', { release })).answer).toContainEqual(expect.objectContaining({ key: 'replicaz' }));
+});
+
 test('a what-if keeps the secrets behind masked lines, and leaves the disk alone', async () => {
   const folder = folderWith(SHOP);
   const { ask } = await explorer(folder, SHOP_ARGS);
