@@ -24,7 +24,8 @@ export function parseFieldQuery(text: string, resources: readonly string[] = [])
     .filter((resource) => `${lower}:`.startsWith(`${resource.toLowerCase()}:`))
     .sort((a, b) => b.length - a.length)[0];
   const end = known?.length ?? (text.includes(':') ? text.lastIndexOf(':') : text.length);
-  if (!/^(?:[^/]+\/.|[a-z][a-z\d]*$)/i.test(text.slice(0, end))) {
+  // A lone word in lower case is a field without its resource far more often than a kind.
+  if (/^[a-z][^/:]*$/.test(text) || !/^(?:[^/]+\/.|[a-z][a-z\d]*$)/i.test(text.slice(0, end))) {
     throw new FathomError(`cannot read the field "${text}"`, {
       hint: 'Write Kind/name:path, such as Deployment/shop:spec.replicas.',
     });
