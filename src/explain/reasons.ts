@@ -1,7 +1,9 @@
 import type { ChartInstance } from '../chart/merged-values.ts';
+import type { SharedWrite, TraceLog } from '../gotemplate/trace-log.ts';
 import type { Place } from '../model/source.ts';
+import type { Condition } from '../model/trace.ts';
 import type { KeyPath } from '../model/value.ts';
-import { formatKey, startsWith } from '../values/key-path.ts';
+import { formatKey, startsWith, valueAt } from '../values/key-path.ts';
 import type { Analysis } from './analysis.ts';
 import { type Citation, cite, type Decision, type Excerpt, excerptAt } from './citation.ts';
 import { blockedReads, describeObstacles } from './obstacles.ts';
@@ -20,6 +22,7 @@ export type Reason =
   | { readonly kind: 'would-reach'; readonly reaches: readonly Reach[] }
   | { readonly kind: 'only-in-notes' }
   | { readonly kind: 'read-without-effect'; readonly template: Excerpt }
+  | { readonly kind: 'overwritten'; readonly template: Excerpt }
   | { readonly kind: 'deleted-by-null'; readonly deletedBy: Citation }
   | {
       readonly kind: 'unread';
@@ -57,12 +60,21 @@ export function sideEffects({ merged, rendering, secrets }: Analysis, path: KeyP
   ];
 }
 
+/** Where a template writes over a key with `set`. What a merge writes over is a loss. */
+export function overwriteOf({ sharedWrites }: TraceLog, path: KeyPath): Condition | undefined {
+  const isOverKey = ({ functionName, path: written }: SharedWrite) =>
+    functionName === 'set' && written.length === path.length && startsWith(path, written);
+  return sharedWrites.find(isOverKey)?.mark;
+}
+
 /** Why a key that decides nothing reaches no field. */
 export function reasonsForNoEffect(analysis: Analysis, path: KeyPath, match: Matcher): Reason[] {
   const { merged, rendering, secrets } = analysis;
   const disabled = chartsOf(merged?.root).find((chart) => !chart.isEnabled && startsWith(path, chart.instance.path));
   if (disabled) return [describeDisabled(disabled, secrets)];
   const log = rendering!.log!;
+  const overwrite = valueAt(merged!.values, path) === undefined ? undefined : overwriteOf(log, path);
+  if (overwrite) return [{ kind: 'overwritten', template: excerptAt(overwrite.place, secrets) }];
   const blocked = blockedReads(log, match).map(
     ({ branch, place }): Reason => ({
       kind: 'behind-condition',

@@ -1,5 +1,6 @@
 import type { Chart } from '../chart/chart.ts';
 import { obstaclesOf } from '../explain/obstacles.ts';
+import { overwriteOf } from '../explain/reasons.ts';
 import { switchAbove } from '../explain/switch-trial.ts';
 import { matcherFor } from '../explain/trace-matcher.ts';
 import { chartsOf, type PlacedChart } from '../explain/value-tree.ts';
@@ -18,6 +19,7 @@ export type Idleness =
   | { readonly kind: 'subchart-off'; readonly chart: PlacedChart }
   | { readonly kind: 'behind-condition'; readonly condition: Place; readonly obstacles: readonly Leaf[] }
   | { readonly kind: 'loses'; readonly loss: Loss }
+  | { readonly kind: 'overwritten'; readonly place: Place }
   | { readonly kind: 'read-in-vain'; readonly place: Place };
 
 const OUTSIDE: ReadonlySet<InputKind> = new Set([
@@ -71,6 +73,8 @@ function findIdleness({ origin }: Override, subject: Subject): Idleness | undefi
   const isUndecided = (branch: SkippedBranch) => branch.blockedBy.some(({ test }) => isOutside(test));
   if (branches.some(isUndecided) || losses.some(({ decidedBy }) => decidedBy.some(isOutside))) return undefined;
   if (losses[0]) return { kind: 'loses', loss: losses[0] };
+  const overwrite = overwriteOf(log, origin.path);
+  if (overwrite) return isOutside(overwrite) ? undefined : { kind: 'overwritten', place: overwrite.place };
 
   const [nearest] = branches
     .map((branch) => ({

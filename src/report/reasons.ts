@@ -44,6 +44,8 @@ export function reasonLines(reason: Reason, style: Style): string[] {
       return ['  It shows only in NOTES.txt.'];
     case 'read-without-effect':
       return placeLines('Nothing that is printed depends on it. It is read at ', reason.template, '  ', style);
+    case 'overwritten':
+      return placeLines('A template overwrites it at ', reason.template, '  ', style);
     case 'deleted-by-null':
       return ['  A null deletes the value that would be printed here.', `    ${citationText(reason.deletedBy, style)}`];
     case 'unread':

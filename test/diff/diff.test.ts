@@ -283,3 +283,11 @@ test('a list in place of a null is caused by its switch', () => {
     /^--set {2}disk: false → true\n {2}Pod/,
   );
 });
+
+test('--ignore takes a last key without escapes', () => {
+  const folder = folderWith({
+    'chart/Chart.yaml': chartYaml('demo'),
+    'chart/templates/pod.yaml': 'kind: Pod\nlabels: {a.io/team: x{{ .Values.team }} }',
+  });
+  expect(fathom(folder, 'diff chart --ignore labels.a.io/team --with --set team=b'.split(' ')).status).toBe(0);
+});

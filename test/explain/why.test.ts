@@ -85,6 +85,13 @@ describe('a key that reaches nothing', () => {
     expect(whyField(analysis, 'Job/sub:size').reasons).toMatchObject([off]);
   });
 
+  test('is overwritten by a template', () => {
+    const analysis = analyze('a: {b: 1}', '{{ $_ := set .Values.a "b" 2 }}{{ toYaml .Values.a }}');
+    expect(keyAnswerText(why(analysis, 'a.b'), PLAIN)).toContain(
+      'A template overwrites it at chart/templates/out.yaml:1',
+    );
+  });
+
   test('shows only in the notes', () => {
     expect(
       why(analyze('a: 1', '', undefined, { 'chart/templates/NOTES.txt': '{{ .Values.a }}' }), 'a').reasons,

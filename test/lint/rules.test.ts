@@ -428,3 +428,30 @@ test('a quoted false is no warning where the chart compares it as text', async (
     [],
   );
 });
+
+test('a key that a template overwrites is inactive', async () => {
+  expect(
+    await lintChart('a: {b: 1}', '{{ $_ := set .Values.a "b" 2 }}{{ toYaml .Values.a }}', 'a: {b: 3}'),
+  ).toMatchObject([
+    {
+      rule: 'inactive-key',
+      message: 'a.b has no effect, because a template overwrites it',
+      notes: [{ at: { line: 1 } }],
+    },
+  ]);
+});
+
+test('an unread list is one finding, also where the chart has a default for its items', async () => {
+  expect((await lintChart('to: [{ip: {cidr: a}}]', '', 'to: [{ip: {cidr: b}}]')).map(brief)).toEqual([
+    'unknown-key user.yaml:1 to',
+  ]);
+});
+
+test.each([
+  ['url: {{ .Values.url }}', ['type-conflict']],
+  ['url: {{ .Values.url | quote }}', ['type-conflict']],
+  ['url: {{- toYaml .Values.url | nindent 2 }}', []],
+  ['url: {{ toJson .Values.url }}', []],
+])('a list over a scalar that is printed as %j gives %j', async (template, rules) => {
+  expect((await lintChart('url: a', template, 'url: [b, c]')).map(({ rule }) => rule)).toEqual(rules);
+});

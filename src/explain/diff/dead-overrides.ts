@@ -37,6 +37,7 @@ export function reasonFor(analysis: Analysis, origin: Origin, parts: ReadonlySet
   if (loss) return `it loses in ${loss.function} at ${loss.template.file}:${loss.template.line}`;
   const [reason] = reasonsForNoEffect(analysis, origin.path, match);
   if (reason?.kind === 'subchart-off') return `the subchart ${reason.subchart} is off`;
+  if (reason?.kind === 'overwritten') return `${reason.template.file}:${reason.template.line} overwrites it`;
   if (reason?.kind !== 'behind-condition')
     return reason?.kind === 'unread' ? 'no template reads it' : 'nothing that is printed depends on it';
   return `it is behind a condition on ${reason.conditions[0]!.decidedBy.map(({ key }) => key).join(' and ') || 'the template'}`;

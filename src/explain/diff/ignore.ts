@@ -37,6 +37,8 @@ export function withoutIgnored(value: Value, patterns: readonly (readonly Patter
       step === undefined ||
       step === key ||
       (typeof step === 'object' && item instanceof GoMap && item.get('name') === step.name);
+    // A key such as app.kubernetes.io/version may be written without escapes.
+    if (patterns.some((steps) => steps.length > 1 && steps.join('.') === key)) return undefined;
     return withoutIgnored(
       item,
       patterns.filter(([step]) => matches(step)).map((steps) => steps.slice(1)),

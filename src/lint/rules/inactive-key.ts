@@ -30,6 +30,13 @@ function describe(
       isMinor: true,
     };
   }
+  if (idleness.kind === 'overwritten') {
+    return {
+      because: 'a template overwrites it',
+      fix: 'Remove it.',
+      notes: [{ message: 'it does so here', place: idleness.place }],
+    };
+  }
   if (idleness.kind === 'loses') {
     if (isDroppedByMerge(idleness.loss)) return undefined;
     const { functionName, place, winner } = idleness.loss;
@@ -51,11 +58,10 @@ function describe(
   const condition = idleness.kind === 'behind-condition' ? idleness.condition : undefined;
   const subchart = idleness.kind === 'subchart-off' ? `the subchart ${idleness.chart.instance.name} is off` : undefined;
   const isSuppliedByUser = (leaf: Leaf) => subject.overrides.some(({ origin }) => origin === leaf);
+  const toChange = origins.find(isSuppliedByUser) ?? origins[0];
   return {
     because: subchart ?? states.join(' and '),
-    fix: origins[0]
-      ? `Change ${formatKey(origins[0].path)}, or remove the key.`
-      : 'Meet the condition, or remove the key.',
+    fix: toChange ? `Change ${formatKey(toChange.path)}, or remove the key.` : 'Meet the condition, or remove the key.',
     notes: [
       ...(condition ? [{ message: 'the condition is', place: condition }] : []),
       ...origins.map((origin) => noteOn(`${formatKey(origin.path)} is set by`, origin)),

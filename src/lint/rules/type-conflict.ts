@@ -1,3 +1,6 @@
+import { isContainer } from '../../explain/plain.ts';
+import { AS_DATA, matcherFor } from '../../explain/trace-matcher.ts';
+import type { Leaf, Origin } from '../../model/trace.ts';
 import { GoMap, isTrue, type Value } from '../../model/value.ts';
 import { formatKey } from '../../values/key-path.ts';
 import { about, noteOn } from '../finding.ts';
@@ -11,6 +14,16 @@ const shapeOf = (value: Value) => (value instanceof GoMap ? 'a map' : Array.isAr
 function rendersAsFalse(key: string, { analysis, rendering }: Subject): boolean {
   const trial = analysis.with('set', `${key}=false`).rendering;
   return isSameOutcome(outcomeOf(rendering), trial && outcomeOf(trial));
+}
+
+/** The chart takes it apart or encodes it, and so expects more than its default shows. Else Go prints `map[a:1]`. */
+function isPrintedByEntry(origin: Origin, subject: Subject): boolean {
+  const parts = new Set<Leaf>(subject.partsOf(origin));
+  const match = matcherFor((leaf) => parts.has(leaf));
+  const texts = subject.rendering.documents.flatMap(({ text, spans }) =>
+    (spans?.spans ?? []).filter(({ from }) => match(from) & AS_DATA).map(({ start, end }) => text.slice(start, end)),
+  );
+  return texts.length > 0 && !texts.some((text) => /^["']?(?:map)?\[/.test(text));
 }
 
 export const typeConflict: Rule = {
@@ -43,7 +56,7 @@ export const typeConflict: Rule = {
         message: `${key} is ${shapeOf(value)}, where the layer beneath has ${shapeOf(beneath.value)}`,
         consequence: 'The two cannot merge, so all that is beneath it is dropped.',
         fix: isTrue(value) ? `Write ${shapeOf(beneath.value)}.` : 'To clear it, write null.',
-        isMinor: !isTrue(value),
+        isMinor: !isTrue(value) || (!isContainer(beneath.value) && isPrintedByEntry(origin, subject)),
       };
     }),
 };

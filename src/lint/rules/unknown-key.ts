@@ -40,10 +40,10 @@ export const unknownKey: Rule = {
   yieldsTo: ['schema-violation'],
   judge(override, subject) {
     if (idlenessOf(override, subject)?.kind !== 'unread') return undefined;
-    const { origin, parent, children } = override;
+    const { origin, parent, children, isInList } = override;
     const hasDefault = subject.hasDefault(origin.path);
     // Of a map that the chart has, each stray key is a mistake of its own.
-    if (hasDefault && children.length > 0 && !Array.isArray(origin.value)) return undefined;
+    if (hasDefault && children.length > 0 && !Array.isArray(origin.value) && !isInList) return undefined;
     const isInsideUnknown =
       parent !== undefined && !subject.hasDefault(parent.origin.path) && idlenessOf(parent, subject)?.kind === 'unread';
     const advice = adviceForUnread(describeUnread(subject.merged.root, origin.path)).join(' ');
@@ -56,6 +56,7 @@ export const unknownKey: Rule = {
         ? 'The chart has a default for it, but setting it changes nothing.'
         : 'Setting it changes nothing.',
       fix: advice || (hasDefault || isInsideUnknown ? LOOK_IT_UP : spellingAdvice(origin, subject)),
+      group: hasDefault && !advice ? 'has a default' : undefined,
     };
   },
 };
