@@ -96,6 +96,7 @@ describe('a secret in a key', () => {
 metadata: {name: app}
 remotes: {{- toYaml .Values.remotes | nindent 2 }}
 users: {{- toYaml .Values.users | nindent 2 }}
+all: {{ toJson .Values.users | quote }}
 encoded:
 {{- range $key, $_ := merge (dict) (.Values.remotes | default dict) (.Values.users | default dict) }}
 - {{ $key | upper }}
@@ -113,9 +114,9 @@ users:
   {{ env "OWNER" }}: {role: owner}
 {{ .Values.apiToken }}: stray
 {{ env "DOCUMENT" }}`,
-    'helmfile.yaml': `environments: {default: {values: [state.yaml]}}
+    'helmfile.yaml.gotmpl': `environments: {default: {values: [state.yaml]}}
 ---
-releases: [{name: app, chart: ./chart, values: [values.yaml.gotmpl]}]`,
+releases: [{name: app, chart: ./chart, values: [values.yaml.gotmpl], set: [{name: "{{ .Values.otherToken }}2", value: x}]}]`,
   };
   const ENV = { OWNER: 'hunter2-env', DOCUMENT: 'level: 2' };
 

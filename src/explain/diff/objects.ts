@@ -67,6 +67,11 @@ export function changedObjects(analyses: Sides<Printed | undefined>): Pair<Manif
 const isCovered = ({ node }: Field, covers: readonly Cover[]) =>
   covers.some(({ start, end }) => start < node.end && end > node.start);
 
+function unquoted(written: string): string {
+  const [, quote, text = written] = /^(["'])(.*)\1$/.exec(written) ?? [];
+  return quote === '"' ? text.replace(/\\(["\\])/g, '$1') : quote ? text.replaceAll("''", "'") : text;
+}
+
 /** A field's value with its secrets masked. `field` may be one above it, where the value came through an alias. */
 export function shownValue(value: Value, manifest: Manifest, field: Field | undefined, covers: readonly Cover[]): Json {
   if (covers.length === 0) return toPlain(value);
@@ -88,7 +93,7 @@ export function shownValue(value: Value, manifest: Manifest, field: Field | unde
   }
   const masked = applyCovers(manifest.document.text, covers, node.start, node.end);
   if (node.kind !== 'scalar' || node.style !== 'literal')
-    return masked.includes('\n') || String(value).includes('\n') ? MASK : masked.replace(/^(["'])(.*)\1$/, '$2');
+    return masked.includes('\n') || String(value).includes('\n') ? MASK : unquoted(masked);
   const lines = masked.split('\n').slice(1);
   const indent = lines.find((line) => line.trim())?.search(/\S/) ?? 0;
   return lines.map((line) => line.slice(indent)).join('\n');

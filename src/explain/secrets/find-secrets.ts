@@ -25,7 +25,7 @@ export const isTelling = (value: Value): value is string =>
   typeof value === 'string' && value.length >= SHORTEST_TELLING_TEXT;
 
 /** Unlike `postgres` or `my-app`, it would not turn up in a longer text by chance. */
-const isUnlikeAName = (value: Value): value is string =>
+export const isUnlikeAName = (value: Value): value is string =>
   typeof value === 'string' && value.length >= 8 && /[a-z]/i.test(value) && /[^a-z._/ -]/.test(value.slice(1));
 
 /** A parent chart's Applications only hand values on. */

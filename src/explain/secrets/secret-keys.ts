@@ -1,9 +1,11 @@
+import { lineOf, lineText, type Place } from '../../model/source.ts';
 import type { Origin, Span, Spans, Trace } from '../../model/trace.ts';
 import { GoMap, type Value } from '../../model/value.ts';
 import { formatKey } from '../../values/key-path.ts';
 import { asOrigin } from '../../values/origins.ts';
 import type { ValueTree } from '../value-tree.ts';
-import { applyCovers, type Cover, wordCovers } from './covers.ts';
+import { applyCovers, type Cover, MASK, wordCovers } from './covers.ts';
+import { isUnlikeAName } from './find-secrets.ts';
 import { maskEmbedded } from './names.ts';
 
 function visitKeys(value: Value, visit: (key: string, origin: Origin | undefined) => void): void {
@@ -15,17 +17,25 @@ function visitKeys(value: Value, visit: (key: string, origin: Origin | undefined
   }
 }
 
+/** For a key without a trace, such as the name of a helmfile's `set`. A plain word counts only if no file spells it. */
+function holdsSecret(key: string, origin: Origin | undefined, texts: readonly string[]): boolean {
+  const isSpelt = (place: Place | undefined) => !place || lineText(place.source, lineOf(place)).includes(key);
+  const isComputed = () => origin?.layer.kind.startsWith('set') === true && !isSpelt(origin.place);
+  return texts.some((text) => key.includes(text) && (isUnlikeAName(text) || isComputed()));
+}
+
 /** The keys of maps that are made from a secret, or that hold a credential as a URL may. */
 export class SecretKeys {
   readonly #masks = new Map<string, string>();
 
-  /** `maskOf` gives what stands in for text with that trace, if it is secret. */
-  constructor(trees: readonly ValueTree[], maskOf: (trace: Trace) => string | undefined) {
+  /** `texts` are the user's secrets. `maskOf` gives what stands in for text with that trace, if it is secret. */
+  constructor(trees: readonly ValueTree[], texts: readonly string[], maskOf: (trace: Trace) => string | undefined) {
     const found = new Map<string, string>();
     const layers = trees.flatMap((tree) => tree.layers);
     for (const { values } of layers) {
       visitKeys(values, (key, origin) => {
-        const mask = (origin?.keyVia && maskOf(origin.keyVia)) ?? maskEmbedded(key);
+        const mask =
+          (origin?.keyVia && maskOf(origin.keyVia)) ?? (holdsSecret(key, origin, texts) ? MASK : maskEmbedded(key));
         if (mask !== key && key !== '') found.set(key, mask);
       });
     }
@@ -56,19 +66,18 @@ export class SecretKeys {
   coversIn(text: string, spans: Spans | undefined): Cover[] {
     if (this.#masks.size === 0) return [];
     return (spans?.spans ?? []).flatMap((span) => {
-      const key = span.isLiteral || span.end === span.start ? undefined : this.#keyBehind(span);
-      if (key === undefined) return [];
       const { start, end } = span;
-      const at = text.slice(start, end).indexOf(key);
-      const mask = this.#masks.get(key)!;
-      return at < 0
-        ? { start, end, mask: /<[^>]*>/.exec(mask)![0] }
-        : { start: start + at, end: start + at + key.length, mask };
+      const keys = span.isLiteral || end === start ? [] : this.#keysBehind(span);
+      const found = keys.map((key) => wordCovers(text.slice(start, end), [[key, this.#masks.get(key)!]]));
+      const changed = keys.find((_, i) => found[i]!.length === 0);
+      if (changed !== undefined) return { start, end, mask: /<[^>]*>/.exec(this.#masks.get(changed)!)![0] };
+      return found.flat().map((cover) => ({ ...cover, start: start + cover.start, end: start + cover.end }));
     });
   }
 
   /** The text of a key is traced as chosen by its entry, without an `if` or `range` between them. */
-  #keyBehind({ from, when }: Span): string | undefined {
+  #keysBehind({ from, when }: Span): string[] {
+    const keys: string[] = [];
     const data = new Set([from]);
     const choosers = new Set([when]);
     for (const trace of data) {
@@ -83,8 +92,8 @@ export class SecretKeys {
       if (trace?.kind === 'join') for (const part of trace.parts) choosers.add(part);
       else if (trace?.kind === 'guarded') choosers.add(trace.data);
       const key = trace?.kind === 'origin' ? trace.path.at(-1) : undefined;
-      if (typeof key === 'string' && this.#masks.has(key)) return key;
+      if (typeof key === 'string' && this.#masks.has(key)) keys.push(key);
     }
-    return undefined;
+    return keys;
   }
 }

@@ -133,7 +133,9 @@ export class MaskedSecrets implements Secrets {
   }
 
   private get keys(): SecretKeys {
-    this.#keys ??= new SecretKeys(this.trees, (trace) => (this.taintsHere(trace) ? this.maskFor(trace) : undefined));
+    this.#keys ??= new SecretKeys(this.trees, this.suppliedTexts([...this.origins]), (trace) =>
+      this.taintsHere(trace) ? this.maskFor(trace) : undefined,
+    );
     return this.#keys;
   }
 
@@ -213,11 +215,14 @@ export class MaskedSecrets implements Secrets {
       masked,
       secret.filter((origin) => isIn(masked, origin)),
     );
-    // A chart's own `password: admin` is public, and no reason to blank that word in its comments.
-    const supplied = secret.filter(({ layer }) => !this.defaults.has(layer));
-    const repeatable = [...new Set(secretForms(supplied.map(({ value }) => formatValue(value))))];
-    const repeated = repeatable.filter((form) => masked.text.includes(form));
+    const repeated = secretForms(this.suppliedTexts(secret)).filter((form) => masked.text.includes(form));
     return repeated.length > 0 ? lines.map((line) => maskComment(line, repeated)) : lines;
+  }
+
+  /** A chart's own `password: admin` is public, and no reason to blank that word in comments and keys. */
+  private suppliedTexts(secret: readonly Origin[]): string[] {
+    const texts = secret.filter(({ layer }) => !this.defaults.has(layer)).map(({ value }) => formatValue(value));
+    return [...new Set(texts)].filter(({ length }) => length >= SHORTEST_SCRUBBED);
   }
 
   texts(): string[] {
