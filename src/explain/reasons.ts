@@ -9,6 +9,7 @@ import { type Citation, cite, type Decision, type Excerpt, excerptAt } from './c
 import { blockedReads, describeObstacles } from './obstacles.ts';
 import type { Reach } from './reach.ts';
 import type { Secrets } from './secrets/secrets.ts';
+import { isOnlyWalkedOver } from './stray-key.ts';
 import { describeSwitch, switchAbove } from './switch-trial.ts';
 import { AS_DATA, type Matcher } from './trace-matcher.ts';
 import { chartsOf, importedPaths, type PlacedChart } from './value-tree.ts';
@@ -75,7 +76,8 @@ export function reasonsForNoEffect(analysis: Analysis, path: KeyPath, match: Mat
   const log = rendering!.log!;
   const overwrite = valueAt(merged!.values, path) === undefined ? undefined : overwriteOf(log, path);
   if (overwrite) return [{ kind: 'overwritten', template: excerptAt(overwrite.place, secrets) }];
-  const blocked = blockedReads(log, match).map(
+  const isStray = isOnlyWalkedOver(analysis, path);
+  const blocked = (isStray ? [] : blockedReads(log, match)).map(
     ({ branch, place }): Reason => ({
       kind: 'behind-condition',
       template: excerptAt(place, secrets),
@@ -87,7 +89,7 @@ export function reasonsForNoEffect(analysis: Analysis, path: KeyPath, match: Mat
   if (reasons.length > 0) return reasons;
   const off = switchAbove(analysis, path);
   if (off) return [describeSwitch(analysis, off, off.read)];
-  const read = [...log.reads].find(([leaf]) => match(leaf));
+  const read = !isStray && [...log.reads].find(([leaf]) => match(leaf));
   return [
     read ? { kind: 'read-without-effect', template: excerptAt(read[1], secrets) } : describeUnread(merged?.root, path),
   ];

@@ -10,6 +10,7 @@ import { formatKey } from '../values/key-path.ts';
 import type { Analysis } from './analysis.ts';
 import { cite, excerptAt } from './citation.ts';
 import type { Reason } from './reasons.ts';
+import { isOnlyWalkedOver } from './stray-key.ts';
 import { AS_DATA, matcherFor } from './trace-matcher.ts';
 import { originAt, originsAt } from './value-tree.ts';
 
@@ -47,9 +48,9 @@ export function switchAbove(analysis: Analysis, path: KeyPath): (OffSwitch & { r
   const printed = rendering.documents
     .flatMap(({ spans }) => spans?.spans ?? [])
     .find(({ from, source }) => source && match(from) & AS_DATA);
+  const reads = isOnlyWalkedOver(analysis, path) ? [] : [...rendering.log!.reads];
   const read =
-    [...rendering.log!.reads].find(([leaf]) => match(leaf))?.[1] ??
-    (printed && { source: printed.source!, offset: printed.offset });
+    reads.find(([leaf]) => match(leaf))?.[1] ?? (printed && { source: printed.source!, offset: printed.offset });
   return read && { ...off, read };
 }
 

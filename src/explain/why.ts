@@ -12,6 +12,7 @@ import { keysOf, nearestKeys } from './nearest-keys.ts';
 import { type Json, toPlain } from './plain.ts';
 import { type Reach, reachesOf } from './reach.ts';
 import { type Reason, reasonsForNoEffect, sideEffects } from './reasons.ts';
+import { isOnlyWalkedOver } from './stray-key.ts';
 import { type Matcher, matcherFor } from './trace-matcher.ts';
 import { originAt, originsAt, type ValueTree } from './value-tree.ts';
 
@@ -106,7 +107,8 @@ export function whyKey(
   const reaches = keyReaches(analysis, tree, path, match);
   const losses = contestsOf(rendering?.log?.losses ?? [], 'loser', match, secrets);
   // That a text or a map is not empty, and so keeps a fallback out, goes without saying.
-  const isSwitch = typeof value === 'boolean' || (reaches.length === 0 && !hasEntries(value));
+  const isWalkedOver = reaches.length === 0 && tree === analysis.merged && isOnlyWalkedOver(analysis, path);
+  const isSwitch = !isWalkedOver && (typeof value === 'boolean' || (reaches.length === 0 && !hasEntries(value)));
   const reasons = sideEffects(analysis, path, match).filter((reason) => reason.kind !== 'keeps-out' || isSwitch);
   const wouldReach = rendering && value === undefined && tree === analysis.merged ? reachesIfSet(analysis, path) : [];
   const reached = new Set(reaches.map(({ resource, field }) => `${resource}:${field}`));

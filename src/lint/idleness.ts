@@ -1,16 +1,16 @@
-import type { Chart } from '../chart/chart.ts';
 import { obstaclesOf } from '../explain/obstacles.ts';
 import { overwriteOf } from '../explain/reasons.ts';
+import { isAmongListedKeys, isOnlyWalkedOver, mentions } from '../explain/stray-key.ts';
 import { switchAbove } from '../explain/switch-trial.ts';
 import { matcherFor } from '../explain/trace-matcher.ts';
 import { chartsOf, type PlacedChart } from '../explain/value-tree.ts';
 import type { Loss, SkippedBranch } from '../gotemplate/trace-log.ts';
 import { leavesOf } from '../model/dependencies.ts';
-import { deepTrace, hasEntries } from '../model/entry-trace.ts';
+import { deepTrace } from '../model/entry-trace.ts';
 import { remembered } from '../model/memo.ts';
 import { lineOf, lineText, type Place } from '../model/source.ts';
 import type { InputKind, Leaf, Origin } from '../model/trace.ts';
-import { startsWith, valueAt } from '../values/key-path.ts';
+import { startsWith } from '../values/key-path.ts';
 import type { Override, Subject } from './subject.ts';
 
 /** Why a key that survives the merge has no part in a render, as far as the trace tells. */
@@ -63,14 +63,19 @@ function findIdleness({ origin }: Override, subject: Subject): Idleness | undefi
   if (isSwitch || parts.some((part) => part.value === null || !subject.winners.has(part) || holdsAnchor(part)))
     return undefined;
   const isOutside = subject.once('outside', outsideMatcher);
-  if (parts.some((part) => used.has(part)))
-    return isOnlyGlancedAt(origin, subject) ? unreadOrSwitchedOff(origin, subject) : undefined;
+  const isUndecided = (branch: SkippedBranch) => branch.blockedBy.some(({ test }) => isOutside(test));
+  const readers = () => [...new Set(parts.flatMap((part) => subject.skippedReads.get(part) ?? []))];
+  if (parts.some((part) => used.has(part))) {
+    const isWalkedOver =
+      !parts.some((part) => subject.printed.has(part)) && isOnlyWalkedOver(subject.analysis, origin.path);
+    const isUnread = isOnlyGlancedAt(origin, subject) || (isWalkedOver && !readers().some(isUndecided));
+    return isUnread ? unreadOrSwitchedOff(origin, subject) : undefined;
+  }
 
   const chart = charts.find(({ instance, isEnabled }) => !isEnabled && startsWith(origin.path, instance.path));
   if (chart) return isOutside(chart.instance.switchedBy?.origin) ? undefined : { kind: 'subchart-off', chart };
   const losses = parts.flatMap((part) => lossesByLoser(subject).get(part) ?? []);
-  const branches = [...new Set(parts.flatMap((part) => subject.skippedReads.get(part) ?? []))];
-  const isUndecided = (branch: SkippedBranch) => branch.blockedBy.some(({ test }) => isOutside(test));
+  const branches = readers();
   if (branches.some(isUndecided) || losses.some(({ decidedBy }) => decidedBy.some(isOutside))) return undefined;
   if (losses[0]) return { kind: 'loses', loss: losses[0] };
   const overwrite = overwriteOf(log, origin.path);
@@ -104,16 +109,12 @@ function unreadOrSwitchedOff({ path }: Origin, { analysis }: Subject): Idleness 
     : { kind: 'unread' };
 }
 
-const mentions = ({ templates, subcharts }: Chart, name: string): boolean =>
-  templates.some(({ source }) => source.text.includes(name)) || subcharts.some((subchart) => mentions(subchart, name));
-
 /** A disabled subchart's templates never ran, and may be the ones that read a global: by name, or in a map of any keys. */
 function mayServeDisabledChart({ path }: Origin, charts: readonly PlacedChart[], { merged }: Subject): boolean {
   const disabled = path.includes('global') ? charts.filter(({ isEnabled }) => !isEnabled) : [];
-  const isAmongListedKeys = merged.layers.some(
-    ({ isDefaults, values }) => isDefaults && hasEntries(valueAt(values, path.slice(0, -1))),
+  return disabled.some(
+    ({ instance }) => !isAmongListedKeys(merged, path) || mentions(instance.chart, String(path.at(-1))),
   );
-  return disabled.some(({ instance }) => !isAmongListedKeys || mentions(instance.chart, String(path.at(-1))));
 }
 
 /** No template names the key or prints it; one only looked at the whole map that holds it. */

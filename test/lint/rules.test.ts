@@ -455,3 +455,12 @@ test.each([
 ])('a list over a scalar that is printed as %j gives %j', async (template, rules) => {
   expect((await lintChart('url: a', template, 'url: [b, c]')).map(({ rule }) => rule)).toEqual(rules);
 });
+
+test('a typo is found in a chart that walks through all of its values', async () => {
+  const template = `{{ define "walk" }}{{ if kindIs "map" .value }}
+{{- range .value }}{{ include "walk" (dict "value" .) }}{{ end }}{{ end }}{{ end }}
+{{- include "walk" (dict "value" .Values.db) }}port: {{ .Values.db.port }}`;
+  expect(await lintChart('db: {port: 1}', template, 'db: {prot: 2}')).toMatchObject([
+    { rule: 'unknown-key', key: 'db.prot', fix: 'Did you mean db.port?' },
+  ]);
+});
