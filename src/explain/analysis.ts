@@ -16,8 +16,8 @@ export interface AnalysisOptions {
   readonly world?: World;
   /** Texts that were secret before an edit, and so stay secret under any key. */
   readonly knownSecrets?: readonly string[];
-  /** The releases whose secrets stay secret here; by default those of the same target. */
-  readonly siblings?: Release['siblings'];
+  /** The releases whose secrets stay secret here; by default those of the same target, and none for null. */
+  readonly siblings?: Release['siblings'] | null;
 }
 
 /** One traced render of a release, as far as it got. `why`, `blame`, `lint` and `diff` are queries over it. */
@@ -69,7 +69,7 @@ export class Analysis {
           trees: [...(merged ? [merged] : []), ...(release.upstream ?? [])],
           manifests,
           known: knownSecrets,
-          elsewhere: secretElsewhere(siblings, release),
+          elsewhere: secretElsewhere(siblings ?? undefined, release),
         });
     return this.#secrets;
   }

@@ -1,5 +1,6 @@
 import { dependenciesOf, unseenLeaves } from '../model/dependencies.ts';
 import { FathomError } from '../model/errors.ts';
+import { remembered } from '../model/memo.ts';
 import type { Place } from '../model/source.ts';
 import { placeInSpan } from '../model/spans.ts';
 import { spend, withinBudget } from '../model/steps.ts';
@@ -18,6 +19,18 @@ interface Pending {
   readonly privateDefines: PrivateDefines | undefined;
 }
 
+/** A branch's statements, or the offset of an `and` or `or`. */
+type Site = object | number;
+
+/** The way by which a render has come to the template that is running. */
+interface Route {
+  readonly file: string;
+  readonly calls: CallChain | undefined;
+  readonly visits: Map<Site, number>;
+  readonly isRecursion: boolean;
+}
+
+const STEPS_PER_BRANCH_MET = 2;
 const MOST_VISITS_PER_CALL_CHAIN = 24;
 const MOST_STEPS_PER_BRANCH = 200_000;
 const MOST_STEPS = 3_000_000;
@@ -33,7 +46,8 @@ export class Explorer {
     | (Pending & { readonly reads: Map<Leaf, Place>; readonly named: Set<Leaf>; readonly unmet: (Trace | undefined)[] })
     | undefined;
   private readonly pending: Pending[] = [];
-  private readonly visits = new Map<object, Map<string, number>>();
+  private readonly visitsByChain = new Map<string, Route['visits']>();
+  private lastRoute: Route | undefined;
   private readonly tracer: Tracer;
 
   constructor(tracer: Tracer) {
@@ -41,21 +55,29 @@ export class Explorer {
   }
 
   /** `site` stands for the branch. A loop or a recursion would offer the same one without end. */
-  remember(site: object, frame: Frame, condition: Condition, run: Pending['run']): Frame | undefined {
+  remember(site: Site, frame: Frame, condition: Condition, run: Pending['run']): Frame | undefined {
     const { calls, file } = this.tracer;
-    const offsets: number[] = [];
-    for (let call = calls; call; call = call.outer) offsets.push(call.place.offset);
-    spend(2 + offsets.length);
-    if (this.current && new Set(offsets).size < offsets.length - 1) return undefined;
-    const chain = `${file}:${offsets}:${frame.rangeBase}`;
-    const counts = this.visits.get(site) ?? new Map<string, number>();
-    const count = counts.get(chain) ?? 0;
-    if (count >= MOST_VISITS_PER_CALL_CHAIN) return undefined;
-    this.visits.set(site, counts.set(chain, count + 1));
+    const { visits, isRecursion } = this.route();
+    spend(STEPS_PER_BRANCH_MET);
+    const count = visits.get(site) ?? 0;
+    if (count >= MOST_VISITS_PER_CALL_CHAIN || (this.current && isRecursion)) return undefined;
+    visits.set(site, count + 1);
     const blockedBy = [...(this.current?.blockedBy ?? []), condition];
     const fork = frame.fork();
     this.pending.push({ run, frame: fork, file, blockedBy, calls, privateDefines: frame.execution.privateDefines });
     return fork;
+  }
+
+  private route(): Route {
+    const { calls, file } = this.tracer;
+    if (this.lastRoute?.file !== file || this.lastRoute.calls !== calls) {
+      const offsets: number[] = [];
+      for (let call = calls; call; call = call.outer) offsets.push(call.place.offset);
+      spend(offsets.length);
+      const visits = remembered(this.visitsByChain, `${file}:${offsets}`, () => new Map());
+      this.lastRoute = { file, calls, visits, isRecursion: new Set(offsets).size < offsets.length - 1 };
+    }
+    return this.lastRoute;
   }
 
   explore(): SkippedBranch[] {

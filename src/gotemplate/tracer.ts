@@ -185,7 +185,7 @@ export class Tracer {
       holds,
       outer: this.when,
     };
-    this.explorer.remember(range, frame, condition, (fork) => {
+    this.explorer.remember(frame.rangeBase + range.start, frame, condition, (fork) => {
       for (const evaluate of operands)
         if (isTrue(evaluate(fork)) === holds) this.explorer.current!.unmet.push(this.last);
     });

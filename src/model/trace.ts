@@ -127,13 +127,16 @@ export function join(a: Trace | undefined, b: Trace | undefined): Trace | undefi
 }
 
 /** The trace of a value computed from others. It is never their `Spans`, whose offsets would not fit it. */
-export function joinAll(traces: Iterable<Trace | undefined>): Trace | undefined {
-  const distinct = new Set(traces);
-  distinct.delete(undefined);
-  const parts = [...distinct] as Trace[];
-  const [only] = parts;
+export function joinAll(traces: readonly (Trace | undefined)[]): Trace | undefined {
+  const only = traces.find(Boolean);
+  // Most calls have a single trace, and need no set.
+  if (traces.some((trace) => trace !== undefined && trace !== only)) {
+    const distinct = new Set(traces);
+    distinct.delete(undefined);
+    return { kind: 'join', parts: [...distinct] as Trace[] };
+  }
   const hasOffsets = (only?.kind === 'guarded' ? only.data : only)?.kind === 'spans';
-  return parts.length > 1 || hasOffsets ? { kind: 'join', parts } : only;
+  return hasOffsets ? { kind: 'join', parts: [only!] } : only;
 }
 
 export function guarded(data: Trace | undefined, when: Trace | undefined): Trace | undefined {

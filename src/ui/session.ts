@@ -3,7 +3,7 @@ import type { Analysis, AnalysisOptions } from '../explain/analysis.ts';
 import { describeFailure, type Problem } from '../explain/problem.ts';
 import { SHORTEST_SCRUBBED } from '../explain/secrets/find-secrets.ts';
 import { SHOWN_SECRETS, scrubberOf } from '../explain/secrets/secrets.ts';
-import type { Host } from '../host/host.ts';
+import { type Host, withoutRepeats } from '../host/host.ts';
 import type { Finding } from '../lint/finding.ts';
 import { FathomError } from '../model/errors.ts';
 import { remembered } from '../model/memo.ts';
@@ -53,8 +53,7 @@ export class Session {
 
   constructor(options: TargetOptions, host: Host, settings: SessionOptions = {}) {
     this.#options = { ...options, world: this.#world, acceptsAllOff: true };
-    const said = new Set<string>();
-    this.#host = { ...host, notify: (message) => said.has(message) || (said.add(message) && host.notify(message)) };
+    this.#host = { ...host, notify: withoutRepeats(host.notify) };
     this.#settings = settings;
     this.reload();
   }
@@ -190,7 +189,7 @@ export class Session {
   #analysisOptions(): AnalysisOptions {
     const knownSecrets = this.#isChanged ? [...this.#knownSecrets] : [];
     // What the other releases keep secret was learnt from the saved files, and would cost their renders on each edit.
-    const siblings = this.#edits.size > 0 ? () => [] : undefined;
+    const siblings = this.#edits.size > 0 ? null : undefined;
     return { world: this.#world, showSecrets: this.#settings.showSecrets, knownSecrets, siblings };
   }
 

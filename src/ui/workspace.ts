@@ -41,7 +41,7 @@ export class Workspace {
 
   async analysis(release: string, options: AnalysisOptions): Promise<Analysis> {
     const { target, id } = await this.locate(release);
-    if (!options.showSecrets && !options.siblings) await target.siblings?.complete();
+    if (!options.showSecrets && options.siblings === undefined) await target.siblings?.complete();
     const analysis = this.#analyses.get(release) ?? new Analysis(releaseOf(target, id), options);
     this.#analyses.delete(release);
     this.#analyses.set(release, analysis);
