@@ -18,6 +18,7 @@ export const isDescriptor = (path: string): boolean => /^\/(?:dev|proc\/self)\/(
 const NOTHING_THERE = new Set(['ENOTDIR', 'ELOOP', 'ENAMETOOLONG']);
 
 const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? '';
+const reasonOf = (error: unknown): string => REASONS[codeOf(error)] ?? (error as Error).message;
 
 const kindFrom = (entry: Stats | Dirent): EntryKind =>
   entry.isFile() ? 'file' : entry.isDirectory() ? 'directory' : 'other';
@@ -42,7 +43,16 @@ function listFolder(path: string) {
     .sort((a, b) => compareBytes(a.name, b.name));
 }
 
-export function diskFileSystem(workingFolder = process.cwd()): FileSystem {
+function currentFolder(): string {
+  try {
+    return process.cwd();
+  } catch (cause) {
+    const problem = codeOf(cause) === 'ENOENT' ? 'has been deleted' : `cannot be read: ${reasonOf(cause)}`;
+    throw new FathomError(`the working folder ${problem}`, { cause, hint: 'Change to another folder with cd.' });
+  }
+}
+
+export function diskFileSystem(workingFolder = currentFolder()): FileSystem {
   const pipes = new Map<string, Buffer>();
   const explained =
     <Result>(operation: (path: string) => Result) =>
@@ -50,8 +60,7 @@ export function diskFileSystem(workingFolder = process.cwd()): FileSystem {
       try {
         return operation(path);
       } catch (cause) {
-        const reason = REASONS[codeOf(cause)] ?? (cause as Error).message;
-        throw new FathomError(`cannot read ${displayPath({ workingFolder }, path)}: ${reason}`, { cause });
+        throw new FathomError(`cannot read ${displayPath({ workingFolder }, path)}: ${reasonOf(cause)}`, { cause });
       }
     };
   return {

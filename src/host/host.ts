@@ -31,7 +31,7 @@ export function localHost(overrides: Partial<Host> = {}): Host {
       throw new FathomError(`cannot read stdin: ${(cause as Error).message}`, { cause });
     }
   };
-  return { files: diskFileSystem(), env: process.env, readStdin, notify: () => {}, ...overrides };
+  return { env: process.env, readStdin, notify: () => {}, ...overrides, files: overrides.files ?? diskFileSystem() };
 }
 
 /** Passes each message on only the first time. */

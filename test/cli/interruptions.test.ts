@@ -72,3 +72,10 @@ test('Ctrl-C leaves nothing of a fleet behind', async () => {
   expect((await ended)[1]).toBe('SIGINT');
   expect(written()).toEqual([]);
 });
+
+test('a working folder that has been deleted is named as the cause', () => {
+  expect(shell(folderWith({}), 'mkdir gone; cd gone; rmdir ../gone; "$0" "$1" template')).toMatchObject({
+    status: 2,
+    stderr: 'error: the working folder has been deleted\n  Change to another folder with cd.\n',
+  });
+});
