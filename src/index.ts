@@ -46,8 +46,12 @@ export type {
 };
 
 /** Reads a chart, a helmfile or a fleet. `host` replaces parts of this machine, such as its files or variables. */
-export const openTarget = (options: TargetOptions, host: Partial<Host> = {}): Promise<Target> =>
-  loadTarget(options, localHost(host));
+export async function openTarget(options: TargetOptions, host: Partial<Host> = {}): Promise<Target> {
+  const target = await loadTarget(options, localHost(host));
+  // Answers are synchronous, and cannot load the releases that were left out once they need their secrets.
+  await target.siblings?.complete();
+  return target;
+}
 
 /** What `fathom template` prints for one release. Throws a `FathomError` where Helm would fail. */
 export function render(release: Release): string {

@@ -3,12 +3,15 @@ import type { MergedValues } from '../chart/merged-values.ts';
 import type { Release } from '../chart/release.ts';
 import { renderRelease } from '../chart/render.ts';
 import type { Rendering } from '../chart/rendering.ts';
-import { FathomError } from '../model/errors.ts';
+import { FathomError, unlessRefused } from '../model/errors.ts';
+import { GoMap } from '../model/value.ts';
 import { fixedWorld, type World } from '../model/world.ts';
 import type { SetFlag } from '../values/layer.ts';
+import { readLayer } from '../values/read-layer.ts';
 import { Manifest } from './manifest.ts';
 import { MaskedSecrets, type Secrets, SHOWN_SECRETS } from './secrets/secrets.ts';
 import { secretElsewhere } from './secrets/shared-secrets.ts';
+import type { ValueTree } from './value-tree.ts';
 
 export interface AnalysisOptions {
   readonly showSecrets?: boolean;
@@ -66,11 +69,20 @@ export class Analysis {
     this.#secrets ??= showSecrets
       ? SHOWN_SECRETS
       : new MaskedSecrets({
-          trees: [...(merged ? [merged] : []), ...(release.upstream ?? [])],
+          trees: [merged ?? unmerged(release), ...(release.upstream ?? [])],
           manifests,
           known: knownSecrets,
           elsewhere: secretElsewhere(siblings ?? undefined, release),
         });
     return this.#secrets;
   }
+}
+
+/** The layers that can be read, each on its own, where they cannot be merged. */
+function unmerged({ layers, settings: { profile } }: Release): ValueTree {
+  const read = layers.flatMap((layer) => {
+    const values = unlessRefused(() => readLayer(layer, { profile, traced: true }).values, undefined);
+    return values ? { label: layer.label, values, isDefaults: false } : [];
+  });
+  return { values: new GoMap(), layers: read };
 }

@@ -109,6 +109,7 @@ function uncheckedKinds(verdicts: Outcome['verdicts']): UncheckedKind[] {
 export async function validate(given: ValidateOptions, host: Host): Promise<Validation> {
   const options = { ...given, world: fixedWorld() };
   const loaded = await loadTarget(options, host);
+  if (!options.showSecrets) await loaded.siblings?.complete();
   // Helm installs crds/ although `helm template` leaves it out. Argo CD's own setting stands.
   const withCrds = (release: Release) => ({
     ...release,

@@ -25,6 +25,9 @@ export interface TreeLayer extends LayerBase {
 
 export type SetFlag = 'set-json' | 'set' | 'set-string' | 'set-file' | 'set-literal';
 
+/** What one name in the key of a flag was computed from. */
+export type NameVia = (name: string) => Trace | undefined;
+
 /** The argument of one flag of the `--set` family. */
 export interface FlagLayer extends LayerBase {
   readonly form: 'flag';
@@ -35,4 +38,5 @@ export interface FlagLayer extends LayerBase {
   /** Where a helmfile or an Application wrote what becomes this flag. */
   readonly place?: Place;
   readonly via?: Trace;
+  readonly nameVia?: NameVia;
 }

@@ -73,9 +73,11 @@ function readFlag(layer: FlagLayer, { profile, traced }: ReadOptions): LayerCont
         ? (depth, item, previous) => {
             const isLast = depth === path.length - 1;
             const isSameContainer = !isLast && asOrigin(previous)?.value === item;
+            const step = path[depth];
+            const key = { place, keyVia: typeof step === 'string' ? layer.nameVia?.(step) : undefined };
             origins[depth] = isSameContainer
               ? previous!
-              : makeOrigin(label, path.slice(0, depth + 1), item, isLast ? { place, via, written } : { place });
+              : makeOrigin(label, path.slice(0, depth + 1), item, isLast ? { ...key, via, written } : key);
             return origins[depth];
           }
         : undefined,

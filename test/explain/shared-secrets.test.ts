@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { Analysis, diskFileSystem, openTarget, why } from '../../src/index.ts';
 import { fathom, folderWith } from '../support/cli.ts';
 import { chartYaml } from '../support/releases.ts';
 
@@ -49,12 +50,20 @@ releases:
     ['why seed -l name=idle'],
     ['blame -l name=idle -o json'],
     ['template -l name=idle --set fail=true'],
+    ['validate -l name=idle --set fail=true'],
     ['diff -l name=idle --values-only --with --set blob=null'],
     ['diff keeper -f shared.yaml --with --set create=false -o json'],
   ])('is masked in %s', (command) => {
     const output = run(FILES, command);
     expect(output).toContain('<secret>');
     expect(output).not.toContain('hunter2');
+  });
+
+  test.each([{ release: ['idle'] }, { selector: ['name=idle'] }])('is masked by the library with %j', async (only) => {
+    const { releases } = await openTarget({ target: '.', ...only }, { files: diskFileSystem(folderWith(FILES)) });
+    const answer = JSON.stringify(why(new Analysis(releases[0]), 'blob'));
+    expect(answer).toContain('<secret>');
+    expect(answer).not.toContain('hunter2');
   });
 
   test('a name that any release prints, and a value that none uses, are shown', () => {
@@ -151,6 +160,36 @@ users:
   <secret>:
     role: admin
 `);
+  });
+});
+
+describe('an environment variable in the name of a set', () => {
+  const FILES = {
+    'chart/Chart.yaml': chartYaml('demo'),
+    'chart/templates/t.yaml': 'kind: Pod\nmetadata: {name: app}\nusers: {{- toYaml .Values.users | nindent 2 }}',
+    'helmfile.yaml.gotmpl': `helmDefaults: {args: ['--set users.{{ env "D" }}.role=d']}
+releases:
+- name: app
+  chart: ./chart
+  set:
+  - {name: users.{{ env "A" }}.role, value: a}
+  setString:
+  - {name: "users.team-{{ env "B" }}.role", value: b}
+  setTemplate:
+  - {name: 'users.{{\`{{ env "C" }}\`}}.role', value: c}`,
+  };
+  const ENV = { A: 'huntera', B: 'hunterb', C: 'hunterc', D: 'hunterd' };
+
+  test.each(inBothFormats(['why users', 'blame', 'values --set users=3']))('is masked in %s', (command) => {
+    const output = run(FILES, command, ENV);
+    expect(output).toContain('<env D>');
+    expect(output).not.toContain('hunter');
+  });
+
+  test('the other names of its key are shown', () => {
+    expect(run(FILES, 'values', ENV)).toContain(
+      'users:\n  <env A>:\n    role: a\n  <env B>:\n    role: b\n  <env C>:\n    role: c\n',
+    );
   });
 });
 

@@ -1,4 +1,3 @@
-import { lineOf, lineText, type Place } from '../../model/source.ts';
 import type { Origin, Span, Spans, Trace } from '../../model/trace.ts';
 import { GoMap, type Value } from '../../model/value.ts';
 import { formatKey } from '../../values/key-path.ts';
@@ -17,12 +16,9 @@ function visitKeys(value: Value, visit: (key: string, origin: Origin | undefined
   }
 }
 
-/** For a key without a trace, such as the name of a helmfile's `set`. A plain word counts only if no file spells it. */
-function holdsSecret(key: string, origin: Origin | undefined, texts: readonly string[]): boolean {
-  const isSpelt = (place: Place | undefined) => !place || lineText(place.source, lineOf(place)).includes(key);
-  const isComputed = () => origin?.layer.kind.startsWith('set') === true && !isSpelt(origin.place);
-  return texts.some((text) => key.includes(text) && (isUnlikeAName(text) || isComputed()));
-}
+/** For a key without a trace, such as one given by `--set`. A plain word may be there by chance. */
+const holdsSecret = (key: string, texts: readonly string[]): boolean =>
+  texts.some((text) => key.includes(text) && isUnlikeAName(text));
 
 /** The keys of maps that are made from a secret, or that hold a credential as a URL may. */
 export class SecretKeys {
@@ -34,8 +30,7 @@ export class SecretKeys {
     const layers = trees.flatMap((tree) => tree.layers);
     for (const { values } of layers) {
       visitKeys(values, (key, origin) => {
-        const mask =
-          (origin?.keyVia && maskOf(origin.keyVia)) ?? (holdsSecret(key, origin, texts) ? MASK : maskEmbedded(key));
+        const mask = (origin?.keyVia && maskOf(origin.keyVia)) ?? (holdsSecret(key, texts) ? MASK : maskEmbedded(key));
         if (mask !== key && key !== '') found.set(key, mask);
       });
     }

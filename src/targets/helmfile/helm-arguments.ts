@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { RenderSettings } from '../../chart/release.ts';
 import type { Place } from '../../model/source.ts';
 import type { Trace } from '../../model/trace.ts';
-import type { Layer, SetFlag } from '../../values/layer.ts';
+import type { Layer, NameVia, SetFlag } from '../../values/layer.ts';
 import { fileLayers } from '../helm/flag-layers.ts';
 import { isRemote, unsupported } from './files.ts';
 import type { Helmfile } from './read-helmfile.ts';
@@ -15,6 +15,7 @@ interface Argument {
   readonly value: string;
   readonly place: Place;
   readonly via: Trace | undefined;
+  readonly nameVia: NameVia;
 }
 
 const LONG_NAMES: Readonly<Record<string, string>> = { a: 'api-versions', f: 'values', n: 'namespace', s: 'show-only' };
@@ -39,10 +40,9 @@ export class HelmArguments {
       const [, long, short = '', attached] = /^-(?:-([^=]*)|(.))=?(.+)?$/s.exec(word) ?? [];
       const next = words[index + 1];
       const takesNext = attached === undefined && next !== undefined && !next.word.startsWith('-');
-      const { place, via } = takesNext ? next.entry : entry;
-      return [
-        { flag: long ?? LONG_NAMES[short] ?? short, value: takesNext ? next.word : (attached ?? ''), place, via },
-      ];
+      const { place, via, nameVia } = takesNext ? next.entry : entry;
+      const value = takesNext ? next.word : (attached ?? '');
+      return [{ flag: long ?? LONG_NAMES[short] ?? short, value, place, via, nameVia }];
     });
   }
 
@@ -81,9 +81,9 @@ export class HelmArguments {
     const readFile = (path: string) => loader.read(resolve(workingFolder, path)).text;
     const assignments = this.#all
       .filter(({ flag }) => SET_FLAGS.includes(flag))
-      .map(({ flag, value: argument, place, via }): Layer => {
+      .map(({ flag, value: argument, place, via, nameVia }): Layer => {
         const label = { kind: flag, name: place.source.name };
-        return { form: 'flag', label, flag: flag as SetFlag, argument, place, via, readFile };
+        return { form: 'flag', label, flag: flag as SetFlag, argument, place, via, nameVia, readFile };
       });
     return [...(await fileLayers(paths, loader.options, loader.host)), ...assignments];
   }

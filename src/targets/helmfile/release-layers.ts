@@ -71,7 +71,8 @@ const escaped = (text: string): string => text.replace(/[{},]/g, '\\$&');
 
 function flagLayer(flag: SetFlag, name: Text, value: string, via: Trace | undefined): FlagLayer {
   const label = { kind: flag, name: name.place.source.name };
-  return { form: 'flag', label, flag, argument: `${escaped(name.text)}=${value}`, place: name.place, via };
+  const { text, place, nameVia } = name;
+  return { form: 'flag', label, flag, argument: `${escaped(text)}=${value}`, place, via, nameVia };
 }
 
 /** Each entry becomes one of Helm's flags, which gives the text a type again. An empty one is dropped. */

@@ -14,7 +14,7 @@ import { offlineWorld } from '../../model/world.ts';
 import { glob } from './files.ts';
 import type { Loader } from './loader.ts';
 import { References } from './references.ts';
-import { Text } from './written.ts';
+import { namesIn, Text } from './written.ts';
 
 /** What a template sees, and where its run is recorded. */
 export interface Scope {
@@ -73,7 +73,9 @@ export class Templates {
       { name: field.place.source.name, text: field.text, spans: written.build() },
       scope,
     );
-    return new Text(text, field.place, join(field.via, spans && traceOfRange(spans, 0, text.length)));
+    const via = join(field.via, spans && traceOfRange(spans, 0, text.length));
+    const filled = namesIn({ name: field.place.source.name, text, spans });
+    return new Text(text, field.place, via, (name) => join(field.nameVia(name), spans && filled(name)));
   }
 
   #toolsFor(folder: string) {

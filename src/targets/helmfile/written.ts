@@ -4,8 +4,10 @@ import { FathomError } from '../../model/errors.ts';
 import type { Place, Source } from '../../model/source.ts';
 import { traceOfRange, writtenPlace } from '../../model/spans.ts';
 import { didYouMean } from '../../model/spelling.ts';
-import type { LayerLabel, Trace } from '../../model/trace.ts';
+import { joinAll, type LayerLabel, type Trace } from '../../model/trace.ts';
 import { GoMap } from '../../model/value.ts';
+import { formatKey } from '../../values/key-path.ts';
+import type { NameVia } from '../../values/layer.ts';
 import { originTracer } from '../../values/origins.ts';
 import { decodeNode } from '../../yaml/decode.ts';
 import { locateYamlError } from '../../yaml/errors.ts';
@@ -23,13 +25,31 @@ export class Text {
   readonly text: string;
   readonly place: Place;
   readonly via: Trace | undefined;
+  /** What one name was computed from, where the text holds a key as `--set` takes it. */
+  readonly nameVia: NameVia;
 
-  constructor(text: string, place: Place, via?: Trace) {
+  constructor(text: string, place: Place, via?: Trace, nameVia: NameVia = () => via) {
     this.text = text;
     this.place = place;
     this.via = via;
+    this.nameVia = nameVia;
   }
 }
+
+const BESIDE_A_NAME = /^[\s"'.,=[]?$/;
+
+/** For the part `start` to `end` of a rendered text. A name that it does not spell out depends on all of it. */
+export const namesIn =
+  ({ text, spans }: Source, start = 0, end = text.length): NameVia =>
+  (name) => {
+    const [part, word] = [text.slice(start, end), formatKey([name])];
+    const found: number[] = [];
+    for (let at = word ? part.indexOf(word) : -1; at >= 0; at = part.indexOf(word, at + 1))
+      if (BESIDE_A_NAME.test(part.charAt(at - 1)) && BESIDE_A_NAME.test(part.charAt(at + word.length)))
+        found.push(start + at);
+    if (found.length === 0) return traceOfRange(spans, start, end);
+    return joinAll(found.map((at) => traceOfRange(spans, at, at + word.length)));
+  };
 
 /** The argument of a flag, which errors can point into as into a file. */
 export const flagText = (flag: string, text: string): Text =>
@@ -73,6 +93,7 @@ export const text: Reader<Text> = (written) => {
     isNull(written) ? '' : node.text,
     placeOf(written),
     spans && traceOfRange(spans, node.start, node.end),
+    spans && namesIn(written.source, node.start, node.end),
   );
 };
 
