@@ -34,9 +34,16 @@ const OUTSIDE: ReadonlySet<InputKind> = new Set([
 /** What only the cluster, or a secret that we lack, can tell. */
 export const outsideMatcher = () => matcherFor((leaf) => leaf.kind === 'input' && OUTSIDE.has(leaf.input));
 
+/** After a key, a dash or a flow's punctuation, or first in its line; a tag may come between. */
+const ANCHOR = /(?:^\s*|[:-]\s+|[[{,]\s*)(?:!\S*\s+)?&[^\s[\]{},&]+/;
+const ANCHOR_BELOW = /[^\n]*:[ \t]*(?:#[^\n]*)?\r?\n(?:[ \t]*(?:#[^\n]*)?\r?\n)*[ \t]+(?:!\S*\s+)?&[^\s&]/y;
+
 /** Another key takes its value from an anchor, so the line must stay whatever becomes of its own key. */
-export const holdsAnchor = ({ place }: Origin): boolean =>
-  place !== undefined && /:\s+&[^\s[\]{},]+/.test(lineText(place.source, lineOf(place)));
+export function holdsAnchor({ place }: Origin): boolean {
+  if (!place) return false;
+  ANCHOR_BELOW.lastIndex = place.offset;
+  return ANCHOR.test(lineText(place.source, lineOf(place))) || ANCHOR_BELOW.test(place.source.text);
+}
 
 function lossesByLoser(subject: Subject): Map<Leaf, Loss[]> {
   return subject.once('losses', () => {

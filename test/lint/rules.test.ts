@@ -278,6 +278,10 @@ test.each([
   ['that only keeps a map from being empty', 'm: {}', '{{ if .Values.m }}a: 1{{ end }}', 'm: {x: 1}'],
   ['that only averts a failure', '', '{{ $_ := required "x" .Values.x }}', 'x: 1'],
   ['that holds an anchor', 'a: 1', 'a: {{ .Values.a }}', 'shared: &n 2\na: *n'],
+  ['whose anchor is on a line below', 'a: {}', 'a: {{ .Values.a.b }}', 'shared: # for a\n\n  &n\n  b: 2\na:\n  <<: *n'],
+  ['whose item holds an anchor', 'a: 1', 'a: {{ .Values.a }}', 'shared:\n- &n 2\na: *n'],
+  ['whose anchor is in a flow list', 'a: 1', 'a: {{ .Values.a }}', 'shared: [&n 2]\na: *n'],
+  ['whose anchor follows a tag', 'a: x', 'a: {{ .Values.a }}', 'shared: !!str &n two\na: *n'],
   ['beside random output', 'a: 1', 'a: {{ .Values.a }}{{ randAlpha 9 }}', 'a: 2'],
   ['that pins a default', 'a: 1', ALL, 'a: 1'],
   [

@@ -53,7 +53,7 @@ function describe(
     idleness.kind === 'behind-condition'
       ? idleness.obstacles
       : [idleness.chart.instance.switchedBy?.origin ?? []].flat();
-  const states = obstacles.slice(0, MOST_OBSTACLES).map((leaf) => stateOf(leaf, subject));
+  const states = [...new Set(obstacles.map((leaf) => stateOf(leaf, subject)))].slice(0, MOST_OBSTACLES);
   const origins = obstacles.filter((leaf) => leaf.kind === 'origin').slice(0, MOST_OBSTACLES);
   const condition = idleness.kind === 'behind-condition' ? idleness.condition : undefined;
   const subchart = idleness.kind === 'subchart-off' ? `the subchart ${idleness.chart.instance.name} is off` : undefined;
