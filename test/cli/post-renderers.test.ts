@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { fathom } from '../support/cli.ts';
+import { fathom, folderWith } from '../support/cli.ts';
 import { postRendererProject } from '../support/post-renderers.ts';
+import { chartYaml } from '../support/releases.ts';
 
 const PROGRAM = '--helm-version 3 --post-renderer bin/patch.sh';
 
@@ -42,4 +43,18 @@ test.for([
 test.for(['template', 'blame'])('%s --before-post-renderer runs nothing', (command) => {
   expect(run(`${command} chart ${PROGRAM} --before-post-renderer`)).toEqual(run(`${command} chart --helm-version 3`));
   expect(run(`${command} helmfile.yaml --before-post-renderer`).stdout).toContain('name: blue');
+});
+
+test('a state value is not called unread where its release stops at a post-renderer', () => {
+  const folder = folderWith({
+    'chart/Chart.yaml': chartYaml('demo'),
+    'size.yaml.gotmpl': 'size: {{ .Values.count }}',
+    'helmfile.yaml': `environments: {default: {values: [{count: 1}]}}
+---
+releases: [{name: app, chart: ./chart, postRenderer: edit, values: [size.yaml.gotmpl]}]`,
+  });
+  expect(fathom(folder, ['why', 'count'])).toMatchObject({
+    status: 2,
+    stdout: expect.stringContaining('The release fails to load. It would read the value at size.yaml.gotmpl:1'),
+  });
 });

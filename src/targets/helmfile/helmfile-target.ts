@@ -63,8 +63,9 @@ function idsOf(entries: readonly Entry[]): Map<Entry, string> {
   );
 }
 
-function stateOf({ release, helmfile, status }: Entry): ReleaseState {
-  let isRendered = status === 'on';
+/** The values files of a release that is off, or that failed on the way, are read once they are asked about. */
+function stateOf({ release, helmfile }: Entry, isAssembled: boolean): ReleaseState {
+  let isRendered = isAssembled;
   const runs = () => {
     if (!isRendered) probeValuesFiles(release, helmfile);
     isRendered = true;
@@ -134,7 +135,7 @@ async function load(options: TargetOptions, host: Host): Promise<Releases> {
     const status = isWanted ? entry.status : 'unselected';
     const destination = destinationOf(entry);
     const namespace = destination.namespace || host.env.HELM_NAMESPACE || 'default';
-    const identity = { id, name, namespace, environment: loader.environment, state: stateOf({ ...entry, status }) };
+    const identity = { id, name, namespace, environment: loader.environment, state: stateOf(entry, status === 'on') };
     if (status === 'unselected') unselected.push(identity);
     else if (status !== 'on') {
       const { name: field, text, place } = release.switches.find(({ isOn }) => !isOn)!;
@@ -152,7 +153,7 @@ async function load(options: TargetOptions, host: Host): Promise<Releases> {
           outputFolder: outputDirTemplate && outputFolderOf(outputDirTemplate, release, helmfile),
         });
       } catch (error) {
-        failures.push({ ...identity, error: asFailure(error) });
+        failures.push({ ...identity, state: stateOf(entry, false), error: asFailure(error) });
       }
     }
   }
