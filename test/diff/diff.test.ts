@@ -291,3 +291,14 @@ test('--ignore takes a last key without escapes', () => {
   });
   expect(fathom(folder, 'diff chart --ignore labels.a.io/team --with --set team=b'.split(' ')).status).toBe(0);
 });
+
+test('a new field is caused by its switch and by the edit to its value', () => {
+  const folder = folderWith({
+    'chart/Chart.yaml': chartYaml('demo'),
+    'chart/values.yaml': 'fixed: false\ncount: 1',
+    'chart/templates/pod.yaml': 'kind: Pod\n{{- if .Values.fixed }}\nreplicas: {{ .Values.count }}\n{{- end }}',
+  });
+  expect(fathom(folder, 'diff chart --with --set fixed=true,count=2'.split(' ')).stdout).toMatch(
+    /^--set {2}fixed: false → true\n--set {2}count: 1 → 2\n {2}Pod/,
+  );
+});

@@ -49,6 +49,10 @@ interface Part {
   readonly text: string;
 }
 
+/** Unlike a block, one new line is read for its value as much as for being there. */
+const isAddedLine = ({ side, manifest, start, end }: Evidence): boolean =>
+  side === 'after' && !manifest.document.text.slice(start, end).trimEnd().includes('\n');
+
 /** Finds the edits behind a difference by following the traces of both renders to what differs between their inputs. */
 export class Attribution {
   readonly values: ValueEdits;
@@ -88,8 +92,11 @@ export class Attribution {
     const leading = isPresence ? parts.slice(0, 1) : parts;
     const searches: (() => Cause[])[] = [
       () => (isPresence ? this.switchedCharts(evidence[0]!) : []),
-      () =>
-        isPresence ? [...this.inConditions(leading, ValueEdits.flipsTruth), ...this.inPrintingLines(leading)] : [],
+      () => {
+        if (!isPresence) return [];
+        const deciding = [...this.inConditions(leading, ValueEdits.flipsTruth), ...this.inPrintingLines(leading)];
+        return deciding.length > 0 && isAddedLine(evidence[0]!) ? [...deciding, ...this.inData(parts)] : deciding;
+      },
       () => [...this.inData(parts), ...this.inPrintingLines(parts)],
       () => this.inReads(parts),
       () => [...this.inConditions(parts, ValueEdits.flipsTruth), ...this.inEarlierText(parts)],
