@@ -92,12 +92,15 @@ function withCommandFirst(words: readonly string[]): readonly string[] {
 function findCommand(words: readonly string[]): Command {
   const command = commandAt(words);
   if (command) return command;
+  const names = COMMANDS.map(({ name }) => name);
   if (words[0]!.startsWith('-')) {
+    const misspelt = words.filter((word) => !word.startsWith('-') && !names.includes(word));
     throw new FathomError(`expected a command, but got ${words[0]}`, {
-      hint: 'Write the command first; `fathom --help` lists them.',
+      hint:
+        misspelt.map((word) => didYouMean(word, names)).find(Boolean) ??
+        '`fathom --help` lists the commands, and `fathom COMMAND --help` their flags.',
     });
   }
-  const names = COMMANDS.map(({ name }) => name);
   const family = names.filter((name) => name.startsWith(`${ALIASES.get(words[0]!) ?? words[0]} `));
   const hint = family.length > 0 ? `Use ${family.join(' or ')}.` : didYouMean(words[0]!, names);
   throw new FathomError(`unknown command "${words[0]}"`, { hint: hint ?? '`fathom --help` lists the commands.' });

@@ -2,7 +2,7 @@ import { FathomError } from '../model/errors.ts';
 import type { KeyPath } from '../model/value.ts';
 import { parseKey } from '../values/key-path.ts';
 import type { Step } from './diff/compare-values.ts';
-import { childrenOf, type Manifest } from './manifest.ts';
+import { childrenOf, type Field, type Manifest } from './manifest.ts';
 
 export interface FieldQuery {
   /** `Kind/name`, or only the kind. */
@@ -45,13 +45,15 @@ export function pathIn(manifest: Manifest | undefined, steps: readonly Step[]): 
   return path;
 }
 
+export function nameNodeOf(manifest: Manifest, item: Field) {
+  const node = manifest.field([...item.path, 'name'])?.node;
+  return node?.kind === 'scalar' ? node : undefined;
+}
+
 /** An item that is not there would come after those that are. */
 function indexOfNamed(manifest: Manifest | undefined, path: KeyPath, name: string): number {
   const list = manifest?.field(path);
   const items = list ? childrenOf(list) : [];
-  const index = items.findIndex((item) => {
-    const node = manifest!.field([...item.path, 'name'])?.node;
-    return node?.kind === 'scalar' && node.text === name;
-  });
+  const index = items.findIndex((item) => nameNodeOf(manifest!, item)?.text === name);
   return index < 0 ? items.length : index;
 }

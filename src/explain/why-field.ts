@@ -21,11 +21,12 @@ import {
   excerptAt,
   type Location,
 } from './citation.ts';
-import { parseFieldQuery, pathIn } from './field-query.ts';
+import { labelOf } from './diff/object-changes.ts';
+import { nameNodeOf, parseFieldQuery, pathIn } from './field-query.ts';
 import { type Contest, contestsOf } from './losses.ts';
 import { childrenOf, type Field, type Manifest } from './manifest.ts';
 import type { Reason } from './reasons.ts';
-import { applyCovers } from './secrets/covers.ts';
+import { applyCovers, isCovered } from './secrets/covers.ts';
 import { matcherFor } from './trace-matcher.ts';
 import { importedPaths, originAt } from './value-tree.ts';
 import { nameOf, type ReleaseName } from './why.ts';
@@ -88,6 +89,8 @@ export function whyField(analysis: Analysis, query: string): FieldAnswer | undef
       : nearestResources(analysis, resource);
   return {
     ...base,
+    // An item that is not there has no index.
+    field: steps.some((step) => typeof step === 'object') ? labelOf(steps) : base.field,
     isPresent: false,
     isResourcePresent: manifest !== undefined,
     reasons: reason ? [reason] : [],
@@ -147,10 +150,20 @@ function heldAt({ values, root }: MergedValues, leaf: Exclude<Leaf, { kind: 'inp
 
 function nearestFields({ secrets }: Analysis, manifest: Manifest, path: KeyPath): string[] {
   const parent = manifest.nearestField(path);
-  const steps = parent ? childrenOf(parent).map((child) => child.path.at(-1)!) : [];
-  const similar = closestWords(String(path[parent?.path.length ?? 0]), steps.map(String));
-  return (similar.length > 0 ? similar : steps.slice(0, 8)).map((step) =>
-    manifest.shownPath([...parent!.path, step], secrets.coversOf(manifest)),
+  if (!parent) return [];
+  const covers = secrets.coversOf(manifest);
+  const children = childrenOf(parent);
+  if (parent.node.kind === 'sequence') {
+    return children.slice(0, 8).map((item, index) => {
+      const name = nameNodeOf(manifest, item);
+      const step = name && !isCovered(covers, name.start, name.end) ? { name: name.text } : index;
+      return manifest.shownPath(parent.path, covers) + labelOf([step]);
+    });
+  }
+  const keys = children.map((child) => String(child.path.at(-1)));
+  const similar = closestWords(String(path[parent.path.length]), keys);
+  return (similar.length > 0 ? similar : keys.slice(0, 8)).map((key) =>
+    manifest.shownPath([...parent.path, key], covers),
   );
 }
 

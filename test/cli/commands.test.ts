@@ -152,4 +152,5 @@ test('flags may stand before the command, and an argument of one is not the comm
   expect(after.status).toBe(0);
   expect(fathom(SHOP, ['-n', 'list', '--skip-tests', 'template', 'chart'])).toEqual(after);
   expect(fathom(SHOP, ['-n', 'list']).stderr).toContain('expected a command, but got -n');
+  expect(fathom(SHOP, ['-n', 'shop', 'tempalte']).stderr).toContain('Did you mean template?');
 });

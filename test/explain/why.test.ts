@@ -240,12 +240,15 @@ describe('a field may be named', () => {
 
   test.each([
     ['Pod/app:ports[name=y.z].port', 'ports[1].port', true],
-    ['Pod/app:ports[name=none]', 'ports[2]', false],
+    ['Pod/app:ports[name=none]', 'ports[name=none]', false],
     ['Pod/app:metadata.labels.a.io/b', 'metadata.labels.a\\.io/b', true],
     ['pod:ports[0].port', 'ports[0].port', true],
   ])('as %s', (query, field, isPresent) =>
     expect(whyField(analysis, query)).toMatchObject({ resource: 'Pod/app', field, isPresent }),
   );
+
+  test('by an item that is not there, and the others are then listed by name', () =>
+    expect(whyField(analysis, 'Pod/app:ports[name=none].port').nearest).toEqual(['ports[name=x]', 'ports[name=y.z]']));
 
   test('by its kind only where that leaves no doubt', () =>
     expect(() => whyField(analysis, 'Job:spec')).toThrow('there is more than one Job'));
