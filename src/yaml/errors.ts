@@ -52,10 +52,12 @@ export function locateYamlError(error: unknown, source: Source): unknown {
   });
 }
 
-/** What copying from a web page leaves behind. The parser may notice it only a line later. */
+/** What copying from a web page leaves behind. The parser may notice it only at the next entry. */
 function pastingHint(place: Place): string | undefined {
   const line = lineOf(place);
   if (lineText(place.source, line).startsWith('```')) return 'This is a Markdown code fence. Remove it.';
-  const spaced = [line, line - 1].find((number) => /^ *\u00a0|:\u00a0/.test(lineText(place.source, number)));
+  let previous = line - 1;
+  while (previous > 1 && /^[ \t]*(?:#|$)/.test(lineText(place.source, previous))) previous--;
+  const spaced = [line, previous].find((number) => /^ *\u00a0|:\u00a0/.test(lineText(place.source, number)));
   return spaced ? `Line ${spaced} has a no-break space (U+00A0). Type a plain space in its place.` : undefined;
 }

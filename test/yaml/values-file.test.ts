@@ -32,6 +32,10 @@ test.each([
 test.each([
   ['- a', '1:1 invalid YAML: the top level of a values file must be a map, not a list'],
   ['a:\u00a01\nb: 2', '2:2 invalid YAML: mapping values are not allowed in this context (Line 1 has a no-break space'],
+  [
+    'a:\u00a01\n\nb: 2',
+    '3:2 invalid YAML: mapping values are not allowed in this context (Line 1 has a no-break space',
+  ],
   ['```yaml\na: 1', '1:1 invalid YAML: found character that cannot start any token (This is a Markdown code fence.'],
   ['a:\n\tb: 1', '2:1 invalid YAML: found character that cannot start any token (This is a tab.'],
   ['a: 1\nb\n\nc: 2', "2:1 invalid YAML: could not find expected ':' (A key needs a colon"],
