@@ -198,3 +198,13 @@ test('Applications that beget Applications without end are refused', async () =>
   const files = { ...PARENT, 'root/templates/app.yaml': child.replace(/"(\{\{.*\}\})"/, '$1') };
   await expect(openApp('', files)).rejects.toThrow('past the limit of 50 levels of Applications');
 });
+
+test.each([
+  ['Applicationset', ['Argo CD has no kind "Applicationset"']],
+  ['APPLICATION', ['Argo CD has no kind "APPLICATION"']],
+  ['AppProject', []],
+])('an object of the kind %s beside an Application gives %j', async (kind, errors) => {
+  const other = `apiVersion: argoproj.io/v1alpha1\nkind: ${kind}\nmetadata: {name: other}`;
+  const files = { 'apps/a.yaml': application('shop'), 'apps/b.yaml': other };
+  expect(await openApp('', files, { target: 'apps' })).toMatchObject({ ids: ['prod/shop'], errors });
+});
