@@ -66,6 +66,11 @@ releases:
     expect(answer).not.toContain('hunter2');
   });
 
+  test('is masked inside a longer value that nothing prints', () => {
+    const files = { ...FILES, 'shared.yaml': `${FILES['shared.yaml']}\nwords: log in with hunter2-file` };
+    expect(run(files, 'values -l name=idle')).toContain('words: <secret>');
+  });
+
   test('a name that any release prints, and a value that none uses, are shown', () => {
     expect(run(FILES, 'values -l name=idle')).toContain(
       'blob: <secret>\nhost: shop.example\nseed: <secret>\nspare: ordinary\n',

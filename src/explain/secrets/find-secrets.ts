@@ -56,6 +56,9 @@ export function secretDataOf(manifest: Manifest): Field[] {
   return dataOf(manifest.root);
 }
 
+const holdersOf = (texts: readonly string[], origins: readonly Origin[]): Origin[] =>
+  origins.filter(({ value }) => typeof value === 'string' && texts.some((text) => value.includes(text)));
+
 /** The scalars of all layers that must not be shown. `manifests` is empty where the render failed. */
 export function findSecretOrigins(trees: readonly ValueTree[], manifests: readonly Manifest[]): Set<Origin> {
   const secret = new Set<Origin>();
@@ -75,9 +78,7 @@ export function findSecretOrigins(trees: readonly ValueTree[], manifests: readon
       if (verdict === 'yes' && !isDefaults && !isTemplate && isUnlikeAName(value)) passwords.add(value);
     });
   }
-  for (const password of passwords)
-    for (const origin of supplied)
-      if (typeof origin.value === 'string' && origin.value.includes(password)) secret.add(origin);
+  for (const origin of holdersOf([...passwords], supplied)) secret.add(origin);
 
   const inSecretData = new Set<Origin>();
   const isSupplied = new Set(supplied);
@@ -94,7 +95,11 @@ export function findSecretOrigins(trees: readonly ValueTree[], manifests: readon
   for (const origin of doubtful) if (!shown.get(origin)?.some(isReference)) secret.add(origin);
 
   addNamesakes(secret, supplied);
-  for (const origin of inSecretData) if (!shown.has(origin)) secret.add(origin);
+  const onlyInData = [...inSecretData].filter((origin) => !shown.has(origin));
+  for (const origin of onlyInData) secret.add(origin);
+  const holders = holdersOf(onlyInData.map(({ value }) => value).filter(isUnlikeAName), supplied);
+  const shownHolders = openlyPrinted(holders, manifests);
+  for (const origin of holders) if (!shownHolders.has(origin)) secret.add(origin);
   // A name that is shown in the open stays so, even where one copy of it reaches only a Secret.
   addNamesakes(
     secret,
