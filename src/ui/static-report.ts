@@ -2,19 +2,19 @@ import { gzipSync } from 'node:zlib';
 import type { Problem } from '../explain/problem.ts';
 import { remembered } from '../model/memo.ts';
 import { type PageAssets, pageHtml } from './page-html.ts';
-import type {
-  Answer,
-  KeyId,
-  Question,
-  ReleaseCard,
-  ReleaseView,
-  Reply,
-  Report,
-  TextId,
-  Texts,
-  Topic,
+import {
+  type Answer,
+  type KeyId,
+  keysIn,
+  type Question,
+  type ReleaseCard,
+  type ReleaseView,
+  type Reply,
+  type Report,
+  type TextId,
+  type Texts,
+  type Topic,
 } from './protocol.ts';
-import { keysIn } from './protocol.ts';
 import type { Session } from './session.ts';
 
 /** Of keys, and again of manifest lines, shared among the releases. */

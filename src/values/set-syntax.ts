@@ -1,3 +1,4 @@
+import { dependenciesOf } from '../model/dependencies.ts';
 import { FathomError } from '../model/errors.ts';
 import type { HelmProfile } from '../model/profile.ts';
 import type { KeyPath, Value } from '../model/value.ts';
@@ -87,15 +88,15 @@ class AssignmentReader {
   #index(path: (string | number)[]): void {
     const digits = this.#word(']');
     if (this.#stop === undefined) {
-      if (!this.#profile.ignoresUnclosedIndex) throw this.#error(`the [ after ${formatKey(path)} is not closed`);
+      if (!this.#profile.ignoresUnclosedIndex) throw this.#error(`the [ after ${this.#shown(path)} is not closed`);
       if (typeof path.at(-1) === 'string') path[path.length - 1] = '';
       return;
     }
     if (!INTEGER.test(digits) || Number(digits) < 0) {
-      throw this.#error(`the index after ${formatKey(path)} must be a whole number, 0 or more`);
+      throw this.#error(`the index after ${this.#shown(path)} must be a whole number, 0 or more`);
     }
     path.push(Math.abs(Number(digits)));
-    if (this.#word('[.=') !== '') throw this.#error(`${formatKey(path)} must be followed by =, a dot or an index`);
+    if (this.#word('[.=') !== '') throw this.#error(`${this.#shown(path)} must be followed by =, a dot or an index`);
   }
 
   #value(path: KeyPath): Assignment {
@@ -120,7 +121,7 @@ class AssignmentReader {
     this.#at++;
     do {
       const word = this.#word(',}');
-      if (this.#stop === undefined) throw this.#error(`the list for ${formatKey(path)} must end with }`);
+      if (this.#stop === undefined) throw this.#error(`the list for ${this.#shown(path)} must end with }`);
       items.push(this.#scalar(word));
     } while (this.#stop === ',');
     if (this.#text[this.#at] === ',') this.#at++;
@@ -136,7 +137,10 @@ class AssignmentReader {
       return value;
     } catch (error) {
       if (!(error instanceof JsonError)) throw error;
-      throw this.#error(`the value of ${formatKey(path)} is not JSON`, 'A string needs its double quotes: key="text".');
+      throw this.#error(
+        `the value of ${this.#shown(path)} is not JSON`,
+        'A string needs its double quotes: key="text".',
+      );
     }
   }
 
@@ -150,11 +154,17 @@ class AssignmentReader {
 
   #noValue(path: KeyPath, previous: KeyPath | undefined): FathomError {
     // What follows a comma is most likely the rest of a value, so it is not shown.
-    if (previous) return this.#error(`the key after the value of ${formatKey(previous)} has no value`, COMMA_HINT);
+    if (previous) return this.#error(`the key after the value of ${this.#shown(previous)} has no value`, COMMA_HINT);
     if (this.#layer.flag === 'set-json' && this.#text.trimStart().startsWith('{')) {
       return this.#error(`Helm ${this.#profile.version} takes only key=JSON, not a whole object`);
     }
-    return this.#error(`key "${formatKey(path)}" has no value`, 'Write key=value.');
+    return this.#error(`key "${this.#shown(path)}" has no value`, 'Write key=value.');
+  }
+
+  /** A computed name may be a secret, and a flag that cannot be read leaves no origin to mask it by. */
+  #shown(path: KeyPath): string {
+    const isComputed = (name: string) => dependenciesOf(this.#layer.nameVia?.(name)).from.size > 0;
+    return formatKey(path.map((step) => (typeof step === 'string' && isComputed(step) ? '…' : step)));
   }
 
   #error(problem: string, hint?: string): FathomError {

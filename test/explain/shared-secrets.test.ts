@@ -185,6 +185,13 @@ releases:
   };
   const ENV = { A: 'huntera', B: 'hunterb', C: 'hunterc', D: 'hunterd' };
 
+  test.each(['values', 'template'])('is left out of the syntax error of %s', (command) => {
+    const broken = FILES['helmfile.yaml.gotmpl'].replace('users.{{ env "A" }}.role', '"users.{{ env "A" }}[x]"');
+    const output = run({ ...FILES, 'helmfile.yaml.gotmpl': broken }, command, ENV);
+    expect(output).toContain('the index after users.… must be a whole number');
+    expect(output).not.toContain('hunter');
+  });
+
   test.each(inBothFormats(['why users', 'blame', 'values --set users=3']))('is masked in %s', (command) => {
     const output = run(FILES, command, ENV);
     expect(output).toContain('<env D>');

@@ -9,8 +9,7 @@ import { type AppConfig, CONFIG_FILE, exclusionOf } from '../config.ts';
 import { type Fleet, notLoaded } from '../fleet/fleet.ts';
 import { isManifest, isMarkedSkipped, MANIFEST_FILE } from '../fleet/raw-manifests.ts';
 import { filesBelow } from '../paths.ts';
-import type { ReleaseFailure, Releases } from '../target.ts';
-import { asFailure } from '../target.ts';
+import { asFailure, type ReleaseFailure, type Releases } from '../target.ts';
 
 /** The app that cluster-wide objects belong to. */
 const MANIFESTS_APP = 'manifests';

@@ -1,5 +1,12 @@
-import type { DocumentMark, KeyId, LayerFile, LineRange, ReleaseView, ValueMark } from '../protocol.ts';
-import { keysIn } from '../protocol.ts';
+import {
+  type DocumentMark,
+  type KeyId,
+  keysIn,
+  type LayerFile,
+  type LineRange,
+  type ReleaseView,
+  type ValueMark,
+} from '../protocol.ts';
 import { textOf } from './api.ts';
 
 const COLOURS = 6;
