@@ -20,6 +20,8 @@ function tuneV8() {
   // The explorer's server lives long enough for optimising to pay.
   if (command !== 'ui') setFlagsFromString(laterOptimising);
   setFlagsFromString('--semi-space-growth-factor=16');
+  // Nearly every regex runs more than once, and would be compiled twice.
+  setFlagsFromString('--no-regexp-tier-up');
 }
 
 /** The cache is only a gain, so a folder that is read-only or full is no failure. */

@@ -16,7 +16,6 @@ class FileParser extends PipelineParser {
   private readonly defines = new Map<string, Template>();
   private ending: Ending = 'file';
   private actionStart = 0;
-  private actionEnd = 0;
 
   parse(): ParsedFile {
     const body = this.statements();
@@ -74,12 +73,16 @@ class FileParser extends PipelineParser {
   }
 
   private closeAction(context: string): number {
+    if (this.text.startsWith(' }}', this.at)) {
+      this.at += 3;
+      return this.at;
+    }
     const trims = this.peek() === 45;
     if (!this.isAtClose()) this.unexpected(context);
     this.at += trims ? 3 : 2;
-    this.actionEnd = this.at;
+    const end = this.at;
     if (trims) this.peek();
-    return this.actionEnd;
+    return end;
   }
 
   private statement(keyword: string | undefined, start: number): Statement {

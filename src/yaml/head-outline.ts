@@ -27,6 +27,24 @@ const EMPTY_LINES_AND_COMMENTS = /(?: *(?:#.*)?\n)*/y;
 const HEAD_KEY = /["']|(?:apiVersion|kind|metadata):/iy;
 const METADATA_KEY = /["']|(?:name|annotations):/iy;
 
+const MOST_RUN_LEVELS = 40;
+const RUN_KEY = String.raw`[a-zA-Z][\w./-]{0,500}:`;
+const RUN_TEXT = String.raw`\w[^:#\n\t]*\n`;
+const RUN_VALUE = [
+  String.raw` ${RUN_TEXT}(?:\1\2  ${RUN_TEXT})*`,
+  String.raw`\n(?:\1\2- ${RUN_TEXT})+`,
+  String.raw` \|-?\n\1\2  \w.*\n(?:\1\2  .*\n|\n)*`,
+].join('|');
+/**
+ * Entries of maps that nest by exactly two spaces, as generated CRDs do, up to the start of a further such entry. Each
+ * even column from the first entry's (group 1) to the present one's (group 2 more) has a map open, so no stack is needed.
+ */
+const REGULAR_RUN = new RegExp(
+  String.raw`(?=( +))(?:\1((?:  ){0,${MOST_RUN_LEVELS - 2}})(?!null|Null|NULL)${RUN_KEY}` +
+    String.raw`(?:\n(?=\1\2  \w)|(?:${RUN_VALUE})(?!\1\2 ))(?=\1(?:  )*${RUN_KEY}[ \n]))+`,
+  'y',
+);
+
 const blockBodies: RegExp[] = [];
 
 /** Where a match of a sticky pattern ends, or -1. */
@@ -114,6 +132,12 @@ export function outlineHead(document: string): string | undefined {
         if (level === 0) isInMetadata = text.startsWith('metadata:', offset);
         // A bare key keeps `metadata` a map, even if nothing else of it is kept.
         else if (keptFrom < 0) outline += `${text.slice(lineStart, end)}\n`;
+      } else if (outerLevels.length + MOST_RUN_LEVELS < mostLevels - 1 && after(REGULAR_RUN, text, lineStart) >= 0) {
+        end = REGULAR_RUN.lastIndex;
+        const nextLevel = (after(SPACES, text, end) - end) * 2;
+        for (; level < nextLevel; level += 4) outerLevels.push(level);
+        isValueDue = false;
+        continue;
       }
       const next = text.charCodeAt(end);
       isValueDue = isItem || next === LINE_FEED || next === HASH;

@@ -164,3 +164,30 @@ export function generateManifest(random: Random): string {
     opening + writer.block(Math.max(indent, 0), random.int(0, 2), false) + random.pick(['', '\n', '\nkind: Pod']);
   return random.chance(0.5) ? mutate(random, text) : text;
 }
+
+const SCHEMA_KEYS = ['type', 'items', 'x-list.type', 'name', 'annotations', 'kind', 'null', 'nullable'];
+const SCHEMA_WORDS = ['string', 'two words', 'null', '1e999', 'a, [b]', 'a: b', 'a:b', 'a # b', '"a"', '{}', '- a'];
+
+function schemaLines(random: Random, indent: string): string[] {
+  const word = () => (random.chance(0.9) ? 'text' : random.pick(SCHEMA_WORDS));
+  const some = (lead: string) => Array.from({ length: random.int(1, 2) }, () => `${indent}${lead}${word()}`);
+  return Array.from({ length: random.int(1, 3) }, () => {
+    const key = `${indent}${random.chance(0.9) ? 'type' : random.pick(SCHEMA_KEYS)}:`;
+    if (indent.length < 8 && random.chance(0.45)) return [key, ...schemaLines(random, `${indent}  `)];
+    return random.pick([
+      [`${key} ${word()}`],
+      [`${key} ${word()}`, ...some('  ')],
+      [key, ...some(random.pick(['- ', '- ', '  - ', '- a: ', '  ']))],
+      [`${key} |-`, ...some('  '), '', ...some('   ')],
+    ]);
+  }).flat();
+}
+
+/** Evenly indented maps, as in a CRD, often with one line moved sideways or dropped. */
+export function generateSchemaLike(random: Random): string {
+  const lines = [random.pick(['spec:', 'metadata:']), ...schemaLines(random, '  '), 'kind: Pod'];
+  const at = random.int(1, lines.length - 1);
+  const line = lines[at]!;
+  lines.splice(at, 1, ...random.pick([[line], [], [` ${line}`], [`  ${line}`], [line.slice(1)], [line.slice(2)]]));
+  return random.chance(0.2) ? mutate(random, lines.join('\n')) : lines.join('\n');
+}

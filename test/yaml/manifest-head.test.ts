@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { outlineHead } from '../../src/yaml/head-outline.ts';
 import { parseManifestHead, readManifestHead } from '../../src/yaml/manifest-head.ts';
-import { generateManifest, generateYaml } from '../fuzz/documents.ts';
+import { generateManifest, generateSchemaLike, generateYaml } from '../fuzz/documents.ts';
 import { fuzzProbes, fuzzSeed, Random } from '../fuzz/random.ts';
 
 function outcome(read, text) {
@@ -37,6 +37,12 @@ test('an ordinary manifest is cut down to its head', () => {
   );
 });
 
+test('evenly indented maps count against the limit on nesting', () => {
+  const nested = (depth) => Array.from({ length: depth }, (_, i) => `${'  '.repeat(i)}a:\n`).join('');
+  expect(readManifestHead(`${nested(900)}kind: A`).kind).toBe('A');
+  expect(() => readManifestHead(`${nested(1010)}kind: A`)).toThrow('levels of nesting');
+});
+
 test('millions of empty lines are read', () => {
   expect(readManifestHead(`${'\n'.repeat(10_000_000)}kind: A`).kind).toBe('A');
 });
@@ -46,11 +52,15 @@ test('large documents that differ are not confused', () => {
   expect(['A', 'B', 'A'].map((kind) => readManifestHead(document(kind)).kind)).toEqual(['A', 'B', 'A']);
 });
 
-test('the quick check agrees with the parser on every text that it passes', () => {
+test.each([
+  ['manifests', generateManifest, 15_000],
+  ['any YAML', generateYaml, 5000],
+  ['generated schemas', generateSchemaLike, 5000],
+])('of %s, the quick check agrees with the parser on every text that it passes', (_, generate, count) => {
   const random = new Random(fuzzSeed());
-  const texts = Array.from({ length: fuzzProbes(20_000) }, (_, i) => (i % 4 ? generateManifest : generateYaml)(random));
+  const texts = Array.from({ length: fuzzProbes(count) }, () => generate(random));
   const passed = texts.filter((text) => outlineHead(text) !== undefined);
-  expect(passed.length).toBeGreaterThan(texts.length / 10);
+  expect(passed.length).toBeGreaterThan(texts.length / 20);
   for (const text of passed) {
     expect(outcome(readManifestHead, text), JSON.stringify(text)).toEqual(outcome(parseManifestHead, text));
   }
