@@ -53,14 +53,13 @@ test('large documents that differ are not confused', () => {
 });
 
 test.each([
-  ['manifests', generateManifest, 15_000],
-  ['any YAML', generateYaml, 5000],
+  ['manifests and any YAML', (random, i) => (i % 4 ? generateManifest : generateYaml)(random), 20_000],
   ['generated schemas', generateSchemaLike, 5000],
 ])('of %s, the quick check agrees with the parser on every text that it passes', (_, generate, count) => {
   const random = new Random(fuzzSeed());
-  const texts = Array.from({ length: fuzzProbes(count) }, () => generate(random));
+  const texts = Array.from({ length: fuzzProbes(count) }, (_, i) => generate(random, i));
   const passed = texts.filter((text) => outlineHead(text) !== undefined);
-  expect(passed.length).toBeGreaterThan(texts.length / 20);
+  expect(passed.length).toBeGreaterThan(texts.length / 10);
   for (const text of passed) {
     expect(outcome(readManifestHead, text), JSON.stringify(text)).toEqual(outcome(parseManifestHead, text));
   }
