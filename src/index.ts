@@ -1,7 +1,7 @@
 /** Fathom as a library. `openTarget` gives releases; `render` prints one, and an `Analysis` answers questions about one. */
 import { printRendering } from './chart/print.ts';
 import type { Release } from './chart/release.ts';
-import { renderRelease } from './chart/render.ts';
+import { renderForOutput } from './chart/render.ts';
 import type { Analysis } from './explain/analysis.ts';
 import { listValues, type ValuesListing } from './explain/values.ts';
 import { type KeyAnswer, whyKey } from './explain/why.ts';
@@ -54,10 +54,7 @@ export async function openTarget(options: TargetOptions, host: Partial<Host> = {
 }
 
 /** What `fathom template` prints for one release. Throws a `FathomError` where Helm would fail. */
-export function render(release: Release): string {
-  const rendering = renderRelease(release);
-  return printRendering(release.postRender?.(rendering) ?? rendering);
-}
+export const render = (release: Release): string => printRendering(renderForOutput(release));
 
 /** `key` is written as for `--set`. Undefined where the values could not be merged; see `analysis.failure`. */
 export const why = (analysis: Analysis, key: string): KeyAnswer | undefined => whyKey(analysis, parseKey(key));

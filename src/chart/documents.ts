@@ -1,4 +1,5 @@
 /** Cuts rendered text into documents, and puts them in the order in which Helm prints them. */
+
 import { compareBytes } from '../model/bytes.ts';
 import { FathomError } from '../model/errors.ts';
 import type { HelmProfile } from '../model/profile.ts';
@@ -6,6 +7,7 @@ import type { Source } from '../model/source.ts';
 import { SPACE } from '../model/white-space.ts';
 import { YamlError } from '../yaml/errors.ts';
 import { type ManifestHead, readManifestHead } from '../yaml/manifest-head.ts';
+import type { RenderSettings } from './release.ts';
 
 /** A template printed something that Helm does not take for a manifest. Its place is in the rendered text. */
 export class InvalidManifestError extends FathomError {}
@@ -50,6 +52,9 @@ export function splitDocuments(text: string, keepsTrailingSpace: boolean): Piece
   return pieces;
 }
 
+/** The documents of a file that a user wrote, which may start with a byte order mark. */
+export const splitFile = (text: string): Piece[] => splitDocuments(text.replace(/^\ufeff/, ' '), false);
+
 export function readManifests(source: Source, pieces: readonly Piece[]): Manifest[] {
   return pieces.map(({ start, end }) => {
     try {
@@ -77,6 +82,9 @@ export function hookKind({ annotations }: ManifestHead): 'hook' | 'test' | 'unkn
   if (!events.every((event) => HOOK_EVENT.test(event))) return 'unknown';
   return events.some((event) => event.startsWith('test')) ? 'test' : 'hook';
 }
+
+export const isUnprinted = (hook: ReturnType<typeof hookKind>, { noHooks, skipTests }: RenderSettings): boolean =>
+  hook === 'unknown' || Boolean(hook && (noHooks || (skipTests && hook === 'test')));
 
 const INSTALL_ORDER = `PriorityClass Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy
 PodDisruptionBudget ServiceAccount Secret SecretList ConfigMap StorageClass PersistentVolume PersistentVolumeClaim

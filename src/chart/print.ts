@@ -14,7 +14,7 @@ export interface PrintOptions {
   readonly mayMatchNothing?: boolean;
 }
 
-const headerOf = ({ name }: RenderedDocument): string => name && `---\n# Source: ${name}\n`;
+export const headerOf = ({ name }: RenderedDocument): string => name && `---\n# Source: ${name}\n`;
 const withHeader = (document: RenderedDocument): Chunk[] => [headerOf(document), document.bytes ?? document.text, '\n'];
 const asText = (chunks: readonly Chunk[]): string =>
   chunks.map((chunk) => (typeof chunk === 'string' ? chunk : fromBytes(chunk))).join('');

@@ -8,7 +8,16 @@ import { literalSpans, sliceSpans } from '../model/spans.ts';
 import { deepCopy, GoMap, type Value } from '../model/value.ts';
 import { offlineWorld, type World } from '../model/world.ts';
 import { checkSchemas } from './check-schemas.ts';
-import { hookKind, kindOrder, type Manifest, type Piece, readManifests, splitDocuments } from './documents.ts';
+import {
+  hookKind,
+  isUnprinted,
+  kindOrder,
+  type Manifest,
+  type Piece,
+  readManifests,
+  splitDocuments,
+  splitFile,
+} from './documents.ts';
 import { mergeValues } from './merge.ts';
 import { type ChartInstance, enabledInstances, type MergedValues } from './merged-values.ts';
 import { buildContexts } from './objects/contexts.ts';
@@ -58,6 +67,12 @@ export function renderRelease(release: Release, options: RenderOptions = {}): Re
     outputs,
     log,
   };
+}
+
+/** What `template` prints: the render, as any post-renderer leaves it. */
+export function renderForOutput(release: Release): Rendering {
+  const rendering = renderRelease(release);
+  return release.postRender?.(rendering) ?? rendering;
 }
 
 /** Globals share maps between charts, and a template that changes one must see the change in all of them. */
@@ -120,7 +135,8 @@ function manifestsOf({ source, text, spans }: Output, profile: HelmProfile): Man
   return manifests;
 }
 
-function arrange(outputs: Output[], { profile, noHooks, skipTests }: RenderSettings) {
+function arrange(outputs: Output[], settings: RenderSettings) {
+  const { profile } = settings;
   const ranked: { document: RenderedDocument; kind: string }[] = [];
   const unprinted: RenderedDocument[] = [];
   for (const output of outputs.sort((a, b) => compareBytes(a.name, b.name))) {
@@ -131,7 +147,7 @@ function arrange(outputs: Output[], { profile, noHooks, skipTests }: RenderSetti
     for (const manifest of manifestsOf(output, profile)) {
       const hook = hookKind(manifest.head);
       const document = cut(hook ? 'hook' : 'manifest', output, manifest);
-      if (hook && (noHooks || hook === 'unknown' || (skipTests && hook === 'test'))) unprinted.push(document);
+      if (isUnprinted(hook, settings)) unprinted.push(document);
       else ranked.push({ document, kind: manifest.head.kind });
     }
   }
@@ -157,6 +173,5 @@ const crdsOf = ({ chart, outputFolder }: ChartInstance, traced: boolean): Render
 
 function rawDocuments(source: Source, traced: boolean): RenderedDocument[] {
   const output = { name: source.name, source, text: source.text, spans: traced ? literalSpans(source) : undefined };
-  const pieces = splitDocuments(source.text.replace(/^\ufeff/, ' '), false);
-  return readManifests(source, pieces).map((manifest) => cut('raw', output, manifest));
+  return readManifests(source, splitFile(source.text)).map((manifest) => cut('raw', output, manifest));
 }

@@ -1,5 +1,4 @@
-import { describeFailure, type Problem } from '../explain/problem.ts';
-import { SHOWN_SECRETS } from '../explain/secrets/secrets.ts';
+import { describeFailure, describeLoadFailure, type Problem } from '../explain/problem.ts';
 import { writeTo } from '../host/write.ts';
 import { FathomError } from '../model/errors.ts';
 import { problemText } from '../report/problem.ts';
@@ -9,9 +8,6 @@ import { terminalStyle } from './terminal.ts';
 export function printProblem(problem: Problem, options: Arguments['options'], release?: string): void {
   writeTo(2, problemText(problem, terminalStyle('stderr', options), release));
 }
-
-export const describeLoadFailure = (error: FathomError, showSecrets: boolean): Problem =>
-  describeFailure(error, showSecrets ? { merged: undefined, secrets: SHOWN_SECRETS } : undefined);
 
 /** For what stops a whole command. */
 export function printFailure(error: unknown, options: Arguments['options']): void {

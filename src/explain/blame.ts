@@ -1,5 +1,5 @@
 import { compilePathPattern } from '../chart/glob.ts';
-import { printRendering } from '../chart/print.ts';
+import { headerOf, printRendering } from '../chart/print.ts';
 import { dependenciesOf, leavesOf } from '../model/dependencies.ts';
 import { remembered } from '../model/memo.ts';
 import { placeInSpan, spanIndexAt } from '../model/spans.ts';
@@ -101,8 +101,8 @@ export function blame(analysis: Analysis, filter: BlameFilter = {}): Blame | und
   const sections: BlamedLine[][] = [];
   let at = 0;
   for (const manifest of manifests) {
-    const { name, text } = manifest.document;
-    const header = `---\n# Source: ${name}\n`;
+    const { text } = manifest.document;
+    const header = headerOf(manifest.document);
     const start = printed.indexOf(header, at) + header.length;
     const length = printed.startsWith(`${text}\n`, start) ? text.length : text.trimEnd().length;
     sections.push(separators(printed.slice(at, start)), isWanted(manifest) ? blameLines(manifest, length) : []);

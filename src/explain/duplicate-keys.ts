@@ -1,3 +1,4 @@
+import { remembered } from '../model/memo.ts';
 import type { Source } from '../model/source.ts';
 import { YamlError } from '../yaml/errors.ts';
 import { parseDocuments } from '../yaml/parse.ts';
@@ -20,7 +21,12 @@ function duplicatesIn(field: Field): Duplicate[] {
   });
 }
 
-export function duplicatesOf({ text }: Source): Duplicate[] {
+const known = new WeakMap<Source, readonly Duplicate[]>();
+
+export const duplicatesOf = (source: Source): readonly Duplicate[] =>
+  remembered(known, source, () => findDuplicates(source));
+
+function findDuplicates({ text }: Source): Duplicate[] {
   try {
     return parseDocuments(text).flatMap((node) =>
       duplicatesIn({ path: [], key: undefined, node, start: node.start, end: node.end }),

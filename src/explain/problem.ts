@@ -41,15 +41,17 @@ const secretsBehind = (error: FathomError, siblings?: Release['siblings']): Secr
     elsewhere: secretElsewhere(siblings),
   });
 
+export function describeLoadFailure(error: FathomError, showSecrets = false, siblings?: Release['siblings']): Problem {
+  const secrets = showSecrets ? SHOWN_SECRETS : secretsBehind(error, siblings);
+  return describeFailure(error, { merged: undefined, secrets });
+}
+
 /** The releases of a target that could not be put together. */
 export const describeLoadFailures = (
   { failures, siblings }: Target,
   showSecrets = false,
 ): { id: string; problem: Problem }[] =>
-  failures.map(({ id, error }) => {
-    const secrets = showSecrets ? SHOWN_SECRETS : secretsBehind(error, siblings?.releases);
-    return { id, problem: describeFailure(error, { merged: undefined, secrets }) };
-  });
+  failures.map(({ id, error }) => ({ id, problem: describeLoadFailure(error, showSecrets, siblings?.releases) }));
 
 /** With the analysis that failed, it also names the values behind the failure. */
 export function describeFailure(error: FathomError, analysis?: Pick<Analysis, 'merged' | 'secrets'>): Problem {

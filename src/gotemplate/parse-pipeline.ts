@@ -94,6 +94,7 @@ export class PipelineParser {
   /** Skips white space and gives the next character's code. */
   protected peek(): number {
     let code = this.text.charCodeAt(this.at);
+    // The comparison saves a call in code that is not optimised yet.
     while (code <= 32 && isSpace(code)) code = this.text.charCodeAt(++this.at);
     return code;
   }

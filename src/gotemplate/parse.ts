@@ -73,6 +73,7 @@ class FileParser extends PipelineParser {
   }
 
   private closeAction(context: string): number {
+    // Most actions end so.
     if (this.text.startsWith(' }}', this.at)) {
       this.at += 3;
       return this.at;

@@ -126,6 +126,10 @@ export function join(a: Trace | undefined, b: Trace | undefined): Trace | undefi
   return b === undefined ? a : { kind: 'join', parts: [a, b] };
 }
 
+/** Whether it traces the parts of a text apart. */
+export const hasOffsets = (trace: Trace | undefined): boolean =>
+  (trace?.kind === 'guarded' ? trace.data : trace)?.kind === 'spans';
+
 /** The trace of a value computed from others. It is never their `Spans`, whose offsets would not fit it. */
 export function joinAll(traces: readonly (Trace | undefined)[]): Trace | undefined {
   const only = traces.find(Boolean);
@@ -135,8 +139,7 @@ export function joinAll(traces: readonly (Trace | undefined)[]): Trace | undefin
     distinct.delete(undefined);
     return { kind: 'join', parts: [...distinct] as Trace[] };
   }
-  const hasOffsets = (only?.kind === 'guarded' ? only.data : only)?.kind === 'spans';
-  return hasOffsets ? { kind: 'join', parts: [only!] } : only;
+  return hasOffsets(only) ? { kind: 'join', parts: [only!] } : only;
 }
 
 export function guarded(data: Trace | undefined, when: Trace | undefined): Trace | undefined {

@@ -1,3 +1,4 @@
+import { headerOf } from '../chart/print.ts';
 import type { Analysis } from '../explain/analysis.ts';
 import type { Manifest } from '../explain/manifest.ts';
 import { describeFailure } from '../explain/problem.ts';
@@ -27,8 +28,8 @@ export const lineInDocument = ({ document }: Manifest, offset: number): number =
   lineOf({ source: document, offset }) + HEADER_LINES;
 
 export function documentText(manifest: Manifest, secrets: Secrets): string {
-  const { name, text } = manifest.document;
-  return `---\n# Source: ${name}\n${applyCovers(text, secrets.coversOf(manifest)).trimEnd()}`;
+  const { document } = manifest;
+  return headerOf(document) + applyCovers(document.text, secrets.coversOf(manifest)).trimEnd();
 }
 
 /** The masked lines of a long values.yaml are the same list from edit to edit. */

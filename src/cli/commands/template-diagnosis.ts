@@ -1,6 +1,6 @@
 import type { Release } from '../../chart/release.ts';
 import { Analysis } from '../../explain/analysis.ts';
-import { describeFailure } from '../../explain/problem.ts';
+import { describeFailure, describeLoadFailure } from '../../explain/problem.ts';
 import { valuesLines } from '../../explain/values.ts';
 import { writeTo } from '../../host/write.ts';
 import type { FathomError } from '../../model/errors.ts';
@@ -10,7 +10,6 @@ import { loadTarget } from '../../targets/load.ts';
 import type { Target } from '../../targets/target.ts';
 import { failuresOf, printFailures } from '../answers.ts';
 import type { ExitStatus, Invocation } from '../command.ts';
-import { describeLoadFailure } from '../failures.ts';
 import { targetOptions } from '../target-options.ts';
 import { terminalStyle } from '../terminal.ts';
 

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { type Chunk, outputFiles, printChunks } from '../../chart/print.ts';
 import type { Release } from '../../chart/release.ts';
-import { renderRelease } from '../../chart/render.ts';
+import { renderForOutput } from '../../chart/render.ts';
 import { stageFiles } from '../../host/staging.ts';
 import { toBytes } from '../../model/bytes.ts';
 import { layerText } from '../../values/layer-text.ts';
@@ -44,8 +44,7 @@ function encoded(chunks: readonly Chunk[]): Uint8Array[] {
 }
 
 export function produce(release: Release, index: number, { showOnly, stage }: OutputSettings): Product {
-  const own = renderRelease(release);
-  const rendering = release.postRender?.(own) ?? own;
+  const rendering = renderForOutput(release);
   const warnings = rendering.merged.warnings.map(({ message }) => `warning: ${release.id}: ${message}`);
   if (stage === undefined)
     return { output: encoded(printChunks(rendering, { showOnly, mayMatchNothing: true })), warnings };

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { outputFiles, printChunks } from '../../chart/print.ts';
-import { renderRelease } from '../../chart/render.ts';
+import { renderForOutput } from '../../chart/render.ts';
 import type { Rendering } from '../../chart/rendering.ts';
 import { writeChunks, writeFileAtomically, writeTo } from '../../host/write.ts';
 import { FathomError } from '../../model/errors.ts';
@@ -17,8 +17,7 @@ export async function run(invocation: Invocation): Promise<ExitStatus> {
   const release = target.releases[0]!;
   let rendering: Rendering;
   try {
-    rendering = renderRelease(release);
-    rendering = release.postRender?.(rendering) ?? rendering;
+    rendering = renderForOutput(release);
   } catch (error) {
     if (!(error instanceof FathomError)) throw error;
     return (await import('./template-diagnosis.ts')).printRenderFailures(target, [{ release, error }], invocation);

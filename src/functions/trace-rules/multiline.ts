@@ -2,7 +2,7 @@
 import { everything } from '../../model/entry-trace.ts';
 import type { TracedCall } from '../../model/function.ts';
 import { SpansBuilder, traceOfRange } from '../../model/spans.ts';
-import { guarded, joinAll, type Trace } from '../../model/trace.ts';
+import { guarded, hasOffsets, joinAll, type Trace } from '../../model/trace.ts';
 
 /** Where one line of a text, with its line break, is in the scalar that it is written as. */
 interface WrittenLine {
@@ -37,13 +37,10 @@ function inQuotes(text: string, written: string): WrittenLine[] | undefined {
   return lines.map(({ length }, i) => ({ start: ends[i - 1] ?? 1, end: ends[i]!, length }));
 }
 
-const hasParts = (trace: Trace | undefined): boolean =>
-  (trace?.kind === 'guarded' ? trace.data : trace)?.kind === 'spans';
-
 /** Appends the trace of `written`, which is `text` as YAML or JSON writes it. */
 export function addEncoded(spans: SpansBuilder, text: string, trace: Trace | undefined, written: string): void {
   const isBlock = written.startsWith('|');
-  const isQuoted = written.startsWith('"') && hasParts(trace);
+  const isQuoted = written.startsWith('"') && hasOffsets(trace);
   const lines = isBlock ? inBlock(text, written) : isQuoted ? inQuotes(text, written) : undefined;
   const base = spans.length;
   if (!lines) {
@@ -64,7 +61,7 @@ export function addEncoded(spans: SpansBuilder, text: string, trace: Trace | und
 /** The rule of a function that writes its one argument as a scalar. */
 export function scalarEncoded(call: TracedCall): Trace | undefined {
   const [text, ...others] = call.args;
-  if (typeof text !== 'string' || others.length > 0 || !text.includes('\n') || !hasParts(call.traces[0]))
+  if (typeof text !== 'string' || others.length > 0 || !text.includes('\n') || !hasOffsets(call.traces[0]))
     return everything(call);
   const spans = new SpansBuilder();
   addEncoded(spans, text, call.traces[0], call.result as string);
@@ -80,7 +77,7 @@ export function traceOfDecoded(
 ): Trace | undefined {
   const isBlock = written.startsWith('|');
   const read = isBlock ? inBlock : written.startsWith('"') ? inQuotes : undefined;
-  const lines = hasParts(trace) && text.includes('\n') ? read?.(text, written) : undefined;
+  const lines = hasOffsets(trace) && text.includes('\n') ? read?.(text, written) : undefined;
   if (!lines) return traceOfRange(trace, offset, offset + written.length);
   const spans = new SpansBuilder();
   for (const [i, { start, end, length }] of lines.entries()) {

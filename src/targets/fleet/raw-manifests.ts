@@ -1,4 +1,4 @@
-import { readManifests, splitDocuments } from '../../chart/documents.ts';
+import { readManifests, splitFile } from '../../chart/documents.ts';
 import { FathomError } from '../../model/errors.ts';
 import type { Source } from '../../model/source.ts';
 import { asFailure } from '../target.ts';
@@ -22,7 +22,7 @@ export function isManifest(source: Source): boolean {
   }
   let objects = 0;
   try {
-    for (const piece of splitDocuments(text.replace(/^\ufeff/, ' '), false)) {
+    for (const piece of splitFile(text)) {
       const { start, end, head } = readManifests(source, [piece])[0]!;
       if (head.kind) objects++;
       else if (!isBlank(text.slice(start, end))) {

@@ -1,6 +1,6 @@
 /** A folder of plain manifests in place of a chart. Helmfile makes a chart of it, whose templates print the files. */
 import { join } from 'node:path';
-import { hookKind, type Piece, readManifests, splitDocuments } from '../../chart/documents.ts';
+import { hookKind, isUnprinted, type Piece, readManifests, splitFile } from '../../chart/documents.ts';
 import { parseHelmignore } from '../../chart/helmignore.ts';
 import type { RenderSettings } from '../../chart/release.ts';
 import { checkLimit } from '../../model/limits.ts';
@@ -78,12 +78,11 @@ function namespaceEdits(source: Source, namespace: string): Edit[] {
 }
 
 /** Each goes with the separator after it, since a second one in a row would count as content. */
-function unprintedHooks(source: Source, { noHooks, skipTests }: RenderSettings): Edit[] {
+function unprintedHooks(source: Source, settings: RenderSettings): Edit[] {
   if (!source.text.includes('helm.sh/hook')) return [];
-  const unprinted = ['unknown', ...(noHooks ? ['hook', 'test'] : skipTests ? ['test'] : [])];
-  const manifests = readManifests(source, splitDocuments(source.text.replace(/^\ufeff/, ' '), false));
+  const manifests = readManifests(source, splitFile(source.text));
   return manifests.flatMap(({ start, head }, index) =>
-    unprinted.includes(hookKind(head) ?? '') ? [{ start, end: manifests[index + 1]?.start ?? source.text.length }] : [],
+    isUnprinted(hookKind(head), settings) ? [{ start, end: manifests[index + 1]?.start ?? source.text.length }] : [],
   );
 }
 
